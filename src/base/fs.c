@@ -1,0 +1,252 @@
+#include "base/fs.h"
+
+#include "base/report.h"
+
+#include <errno.h>
+#include <linux/fs.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/utsname.h>
+
+bool fs_read(const char *path, size_t limit, struct strbuf *content, struct error *err)
+{
+	/* Looked at before it is opened, since opening a device can have effects. */
+	struct stat st;
+	if (stat(path, &st) != 0)
+		return error_errno(err, "cannot read '%s'", path);
+	if (!S_ISREG(st.st_mode))
+		return error_set(err, "cannot read '%s': it is not a regular file", path);
+	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0)
+		return error_errno(err, "cannot read '%s'", path);
+
+	for (size_t total = 0; total <= limit && (uint64_t)st.st_size <= limit;) {
+		char chunk[8192];
+		ssize_t got = read(fd, chunk, sizeof(chunk));
+		if (got < 0)
+			return error_errno(err, "cannot read '%s'", path);
+		if (got == 0)
+			return true;
+		strbuf_add(content, chunk, (size_t)got);
+		total += (size_t)got;
+	}
+	return error_set(err, "cannot read '%s': it is longer than %zu bytes", path, limit);
+}
+
+char *fs_read_text(const char *path, size_t limit)
+{
+	auto_error ignored = { 0 };
+	auto_strbuf content = { 0 };
+	return fs_read(path, limit, &content, &ignored) ? strbuf_detach(&content) : NULL;
+}
+
+bool fs_write_all(int fd, const void *data, size_t length)
+{
+	for (const char *at = data; length;) {
+		ssize_t written = write(fd, at, length);
+		if (written < 0)
+			return false;
+		at += written;
+		length -= (size_t)written;
+	}
+	return true;
+}
+
+char *fs_temporary_name(const char *path)
+{
+	struct utsname host;
+	uname(&host);
+	auto_free char *dir = path_parent(path);
+	auto_free char *tag = str_fingerprint(host.nodename);
+	char *name = xasprintf("%s/.%s.%.8s-%ld.tmp", dir, path_base(path), tag, (long)getpid());
+	unlink(name); /* Left by a killed process that had our number. */
+	return name;
+}
+
+static bool publish(const char *temporary, const char *path, struct error *err)
+{
+	if (fs_rename(temporary, path, err))
+		return true;
+	unlink(temporary);
+	return false;
+}
+
+bool fs_write(const char *path, const char *data, size_t length, mode_t mode, struct error *err)
+{
+	auto_free char *temporary = fs_temporary_name(path);
+	auto_close int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd < 0 || !fs_write_all(fd, data, length) || fchmod(fd, mode) != 0 || fsync(fd) != 0) {
+		error_errno(err, "cannot write '%s'", path);
+		unlink(temporary);
+		return false;
+	}
+	return publish(temporary, path, err);
+}
+
+bool fs_write_text(const char *path, const char *text, mode_t mode, struct error *err)
+{
+	auto_free char *old = fs_read_text(path, strlen(text));
+	auto_free char *dir = path_parent(path);
+	return str_eq(old, text) ||
+	       (fs_mkdirs(dir, err) && fs_write(path, text, strlen(text), mode, err));
+}
+
+bool fs_symlink(const char *target, const char *path, struct error *err)
+{
+	auto_free char *temporary = fs_temporary_name(path);
+	if (symlink(target, temporary) != 0)
+		return error_errno(err, "cannot create '%s'", path);
+	return publish(temporary, path, err);
+}
+
+bool fs_rename(const char *from, const char *to, struct error *err)
+{
+	if (rename(from, to) != 0)
+		return error_errno(err, "cannot create '%s'", to);
+	/* The change is visible now, so a directory that cannot be synced is no failure. */
+	auto_free char *parent = path_parent(to);
+	auto_close int fd = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd >= 0)
+		fsync(fd);
+	return true;
+}
+
+bool fs_sync(const char *dir, struct error *err)
+{
+	auto_close int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0 || syncfs(fd) != 0)
+		return error_errno(err, "cannot flush '%s' to disk", dir);
+	return true;
+}
+
+bool fs_mkdirs(const char *path, struct error *err)
+{
+	if (path_is_dir(path))
+		return true;
+	auto_free char *parent = path_parent(path);
+	if (!str_eq(parent, path) && !fs_mkdirs(parent, err))
+		return false;
+	if (mkdir(path, 0755) != 0) {
+		int code = errno;
+		if (path_is_dir(path))
+			return true;
+		errno = code == EEXIST ? ENOTDIR : code;
+		return error_errno(err, "cannot create '%s'", path);
+	}
+	struct stat st;
+	if (stat(path, &st) == 0 && (st.st_mode & 0755) != 0755)
+		chmod(path, (st.st_mode & 07777) | 0755);
+	return true;
+}
+
+bool fs_remove(const char *path, struct error *err)
+{
+	struct stat st;
+	if (lstat(path, &st) != 0)
+		return errno == ENOENT || error_errno(err, "cannot remove '%s'", path);
+	if (S_ISDIR(st.st_mode)) {
+		if ((st.st_mode & 0700) != 0700)
+			chmod(path, 0700);
+		auto_strlist names = { 0 };
+		path_list(path, &names);
+		strlist_each (name, &names) {
+			auto_free char *child = path_join(path, name);
+			if (!fs_remove(child, err))
+				return false;
+		}
+	}
+	if (unlinkat(AT_FDCWD, path, S_ISDIR(st.st_mode) ? AT_REMOVEDIR : 0) != 0 &&
+	    errno != ENOENT)
+		return error_errno(err, "cannot remove '%s'", path);
+	return true;
+}
+
+bool fs_copy(const char *source, int dirfd, const char *name, mode_t mode)
+{
+	enum {
+		CHUNK = 1 << 20
+	};
+	auto_close int in = open(source, O_RDONLY | O_CLOEXEC);
+	if (in < 0)
+		return false;
+	auto_close int out = openat(dirfd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (out < 0 || fchmod(out, mode) != 0)
+		return false;
+	if (ioctl(out, FICLONE, in) == 0)
+		return true;
+	auto_free char *chunk = xrealloc(NULL, CHUNK);
+	for (;;) {
+		ssize_t got = read(in, chunk, CHUNK);
+		if (got <= 0)
+			return got == 0;
+		if (!fs_write_all(out, chunk, (size_t)got))
+			return false;
+	}
+}
+
+bool fs_share(const char *source, int dirfd, const char *name, mode_t mode)
+{
+	if (linkat(AT_FDCWD, source, dirfd, name, 0) == 0)
+		return true;
+	return errno != EEXIST && errno != ENOENT && errno != ENOSPC &&
+	       fs_copy(source, dirfd, name, mode);
+}
+
+static bool walk(const char *top, const char *below, fs_visitor *visit, void *context,
+                 struct error *err)
+{
+	auto_free char *dir = path_join(top, below);
+	auto_strlist names = { 0 };
+	if (!path_list(dir, &names))
+		return error_errno(err, "cannot read '%s'", dir);
+	strlist_each (name, &names) {
+		auto_free char *full = path_join(dir, name);
+		auto_free char *path = path_join(below, name);
+		struct stat st;
+		if (lstat(full, &st) != 0)
+			return error_errno(err, "cannot read '%s'", full);
+		if (!(S_ISDIR(st.st_mode) ? walk(top, path, visit, context, err)
+		                          : visit(path, &st, context, err)))
+			return false;
+	}
+	return true;
+}
+
+bool fs_walk(const char *dir, fs_visitor *visit, void *context, struct error *err)
+{
+	return walk(dir, "", visit, context, err);
+}
+
+/* The holder's note is read through the descriptor, since closing another would drop a lock. */
+static void name_holder(int fd)
+{
+	char note[200] = "";
+	for (int tries = 0; tries < 20 && pread(fd, note, sizeof(note) - 1, 0) <= 0; tries++)
+		usleep(5000);
+	note[strcspn(note, "\n")] = '\0';
+	report(REPORT_INFO, "waiting for %s", str_or(note, "another cudaenv"));
+}
+
+int fs_lock(const char *path, const char *purpose, struct error *err)
+{
+	auto_close int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+	struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
+	bool held = fd >= 0 && fcntl(fd, F_SETLK, &lock) == 0;
+	if (fd >= 0 && !held && (errno == EAGAIN || errno == EACCES)) {
+		name_holder(fd);
+		held = fcntl(fd, F_SETLKW, &lock) == 0;
+	}
+	if (!held) {
+		error_errno(err, "cannot lock '%s'", path);
+		return -1;
+	}
+
+	struct utsname host;
+	uname(&host);
+	auto_free char *note =
+	        xasprintf("%s (process %ld on %s)\n", purpose, (long)getpid(), host.nodename);
+	fs_write_all(fd, note, strlen(note)); /* A courtesy: a full disk must not stop 'gc'. */
+	int result = fd;
+	fd = -1;
+	return result;
+}

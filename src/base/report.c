@@ -1,0 +1,25 @@
+#include "base/report.h"
+
+static const struct listener *current;
+
+void report_listen(const struct listener *listener)
+{
+	current = listener;
+}
+
+void report(enum report_level level, const char *format, ...)
+{
+	if (!current)
+		return;
+	va_list args;
+	va_start(args, format);
+	auto_free char *text = xvasprintf(format, args);
+	va_end(args);
+	current->message(level, text);
+}
+
+void report_progress(const struct progress *progress)
+{
+	if (current && current->progress)
+		current->progress(progress);
+}

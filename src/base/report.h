@@ -1,0 +1,28 @@
+/* report.h - how the lower layers tell the user something without printing.
+ * Until a front end listens, reports are dropped. Safe to call from any thread. */
+#pragma once
+
+#include "base/mem.h"
+
+enum report_level {
+	REPORT_INFO,
+	REPORT_NOTE,
+	REPORT_WARNING,
+};
+
+struct progress {
+	uint64_t fetched, unpacked, total; /* bytes of archive */
+	uint64_t resumed;                  /* the part of `fetched` that was already on disk */
+	bool finished;
+};
+
+struct listener {
+	void (*message)(enum report_level level, const char *text);
+	void (*progress)(const struct progress *progress);
+};
+
+/* Borrowed for the rest of the run. NULL drops reports again. */
+void report_listen(const struct listener *listener);
+
+void report(enum report_level level, const char *format, ...) PRINTF_LIKE(2, 3);
+void report_progress(const struct progress *progress);
