@@ -1,0 +1,49 @@
+#include "select/catalog.h"
+
+#include <strings.h>
+
+static const char *const profile_names[] = { "", "minimal", "default", "full", "" };
+
+enum profile profile_of(const char *word)
+{
+	for (enum profile profile = PROFILE_MINIMAL; word && profile <= PROFILE_FULL; profile++)
+		if (strcasecmp(word, profile_names[profile]) == 0)
+			return profile;
+	return PROFILE_UNSET;
+}
+
+const char *profile_name(enum profile profile)
+{
+	return profile_names[profile];
+}
+
+static const struct strlist *matching(const char *table, size_t column, const char *text)
+{
+	const struct rows *rows = asset_table(table);
+	array_each (row, rows)
+		if (!str_eq(text, "-") && str_matches(row_field(row, column), text))
+			return row;
+	return NULL;
+}
+
+const struct strlist *part_matching(enum part_column column, const char *text)
+{
+	return matching("parts", column, text);
+}
+
+const struct strlist *library_matching(enum library_column column, const char *text)
+{
+	return matching("libraries", column, text);
+}
+
+enum profile part_profile(const struct strlist *part)
+{
+	enum profile profile = profile_of(row_field(part, PART_PROFILE));
+	return profile == PROFILE_UNSET ? PROFILE_NONE : profile;
+}
+
+const char *library_field(const char *library, enum library_column column)
+{
+	const char *field = row_field(rows_find(asset_table("libraries"), library), column);
+	return str_eq(field, "-") ? NULL : field;
+}

@@ -1,0 +1,230 @@
+#include "select/project.h"
+
+#include "base/fs.h"
+#include "base/report.h"
+#include "select/ini.h"
+
+#include <errno.h>
+
+struct reading {
+	struct project *project;
+	int known, unknown;
+	struct strlist seen;
+};
+
+char *arch_normalize(const char *word)
+{
+	auto_free char *lower = str_lower(xstrdup(word));
+	const char *number = str_or(str_after(lower, "sm_"), str_or(str_after(lower, "sm"), lower));
+	struct version version;
+	const char *rest = version_scan(number, &version);
+	if (!rest || version.count > 2 || version.part[0] > 999 || version.part[1] > 9)
+		return NULL;
+	unsigned sm = version.count == 2 ? version.part[0] * 10 + version.part[1] : version.part[0];
+	int suffix = *rest == 'a' || *rest == 'f';
+	bool ptx = str_eq(rest + suffix, "+ptx");
+	if (sm < 20 || sm > 999 || (rest[suffix] && !ptx))
+		return NULL;
+	return xasprintf("%u%.*s%s", sm, suffix, rest, ptx ? "+PTX" : "");
+}
+
+static bool set_arch(struct project *project, const char *value, struct error *err)
+{
+	auto_strlist words = { 0 };
+	strlist_words(&words, value, ",; \t");
+	for (size_t i = 0; i < words.count; i++) {
+		bool native = words.count == 1 && str_eq(str_lower(words.items[i]), "native");
+		auto_free char *arch = native ? xstrdup("native") : arch_normalize(words.items[i]);
+		if (!arch) {
+			error_set(err, "'%.60s' is not a GPU architecture", words.items[i]);
+			return error_hint(err,
+			                  "write a list such as '8.0, 9.0', or 'native' alone");
+		}
+		strlist_add_once(&project->arch, arch);
+	}
+	return true;
+}
+
+static bool set_components(struct project *project, const char *value, struct error *err)
+{
+	auto_strlist words = { 0 };
+	strlist_words(&words, value, ", \t");
+	strlist_each (word, &words) {
+		if (rows_find(asset_table("libraries"), word)) {
+			error_set(err, "%s has a version of its own", word);
+			return error_hint(err, "give it a line: '%s = latest'", word);
+		}
+		if (!request_add_part(&project->request, word, err))
+			return false;
+	}
+	return true;
+}
+
+static bool set_version(struct project *project, const char *value, struct error *err)
+{
+	if (project->request.version.kind != SPEC_NONE)
+		return error_set(err, "a second version, '%.60s'", value);
+	if (!spec_parse(value, &project->request.version, err))
+		return false;
+	if (project->request.version.kind != SPEC_AUTO)
+		return true;
+	error_set(err, "'auto' would mean another version on each machine");
+	return error_hint(err, "run 'cudaenv local auto' to pin the one that suits this machine");
+}
+
+static void warn_unknown(const struct project *project, const struct ini_entry *entry)
+{
+	auto_strlist known = { 0 };
+	strlist_words(&known, "version profile components gcc export_cc arch library_path", " ");
+	const struct rows *libraries = asset_table("libraries");
+	array_each (row, libraries)
+		strlist_add(&known, row->items[0]);
+	ini_warn_unknown(project->path, entry, &known);
+}
+
+static bool is_ours(const struct ini_entry *entry)
+{
+	return !*entry->section || str_eq(entry->section, "cuda");
+}
+
+static bool is_version(const struct ini_entry *entry)
+{
+	return is_ours(entry) && (!entry->key || str_eq(entry->key, "version"));
+}
+
+static bool take_entry(const struct ini_entry *entry, void *context, struct error *err)
+{
+	struct reading *reading = context;
+	struct project *project = reading->project;
+	const char *key = entry->key;
+	const char *value = entry->value;
+	if (!is_ours(entry)) {
+		report(REPORT_WARNING, "%s:%d: ignored: only the section [cuda] is read, not [%s]",
+		       project->path, entry->line, entry->section);
+		reading->unknown++;
+		return true;
+	}
+
+	reading->known++;
+	if (is_version(entry))
+		return set_version(project, value, err);
+	if (strlist_has(&reading->seen, key)) /* once above the [cuda] header, and once below */
+		return error_set(err, "'%s' is set twice", key);
+	strlist_add(&reading->seen, key);
+	if (str_eq(key, "profile"))
+		return request_set_profile(&project->request, value, err);
+	if (str_eq(key, "components"))
+		return set_components(project, value, err);
+	if (str_eq(key, "gcc"))
+		return gcc_major_parse(value, &project->gcc, err);
+	if (str_eq(key, "export_cc"))
+		return ini_boolean(value, &project->export_cc, err);
+	if (str_eq(key, "arch"))
+		return set_arch(project, value, err);
+	if (str_eq(key, "library_path"))
+		return tristate_parse(value, &project->library_path, err);
+	if (rows_find(asset_table("libraries"), key))
+		return request_add_library(&project->request, key, value, err) != NULL;
+	reading->known--;
+	reading->unknown++;
+	warn_unknown(project, entry);
+	return true;
+}
+
+bool project_parse(struct project *project, const char *path, const char *text, struct error *err)
+{
+	str_replace(&project->path, xstrdup(path));
+	struct reading reading = { .project = project };
+	bool read = ini_visit(project->path, text, take_entry, &reading, err);
+	strlist_release(&reading.seen);
+	if (!read)
+		return false;
+	/* A file may set only options. Beside an unknown key, the version was probably mistyped. */
+	if (project->request.version.kind != SPEC_NONE || (reading.known && !reading.unknown))
+		return true;
+	error_set(err, "%s:1: %s", project->path,
+	          reading.unknown ? "no version is set" : "the file is empty: it sets no version");
+	return error_hint(err, "run 'cudaenv local VERSION' in its directory, or remove it");
+}
+
+/* People do keep their root in ~/.cudaenv. */
+static bool is_candidate(const char *path)
+{
+	struct stat st;
+	if (lstat(path, &st) != 0)
+		return false;
+	return !path_is_dir(path) || !path_has(path, "format");
+}
+
+bool project_find(struct project *project, const char *dir, struct strlist *tried,
+                  struct error *err)
+{
+	static const char *const names[] = { PROJECT_FILE, PROJECT_FILE_PLAIN };
+	for (auto_free char *here = xstrdup(dir);; str_replace(&here, path_parent(here))) {
+		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+			auto_free char *path = path_join(here, names[i]);
+			if (tried)
+				strlist_add(tried, path);
+			if (!is_candidate(path))
+				continue;
+			project->path = xstrdup(path);
+			auto_free char *text = ini_load(path, err);
+			return text && project_parse(project, path, text, err);
+		}
+		if (str_eq(here, "/") || *here != '/')
+			return true;
+	}
+}
+
+void project_release(struct project *project)
+{
+	free(project->path);
+	request_release(&project->request);
+	strlist_release(&project->arch);
+	*project = (struct project){ 0 };
+}
+
+struct outline {
+	struct ini_entry version; /* only its offsets are kept; line is 0 if there is none */
+	size_t first_setting;     /* where the first of our other lines starts */
+	int ours, others;
+};
+
+static bool outline_entry(const struct ini_entry *entry, void *context, struct error *err)
+{
+	(void)err;
+	struct outline *outline = context;
+	if (is_version(entry) && !outline->version.line) {
+		outline->version = *entry;
+		return true;
+	}
+	if (is_ours(entry) && !outline->ours++)
+		outline->first_setting = entry->line_start;
+	outline->others++;
+	return true;
+}
+
+char *project_with_version(const char *path, const char *text, const char *version,
+                           struct error *err)
+{
+	struct outline outline = { 0 };
+	if (!ini_visit(path, text, outline_entry, &outline, err))
+		return NULL;
+	const struct ini_entry *old = &outline.version;
+	if (!version && !outline.others)
+		return xstrdup("");
+	if (!version)
+		return xasprintf("%.*s%s", (int)old->line_start, text, text + old->line_end);
+	if (old->line) {
+		bool crowded =
+		        old->value_start == old->value_end && strchr("#;", text[old->value_end]);
+		return xasprintf("%.*s%s%s%s", (int)old->value_start, text, version,
+		                 crowded && text[old->value_end] ? " " : "", text + old->value_end);
+	}
+	const char *ending = strstr(text, "\r\n") ? "\r\n" : "\n";
+	size_t at = outline.first_setting;
+	if (at == 0 && str_after(text, "\xef\xbb\xbf"))
+		at = 3;
+	return xasprintf("%.*s%s%s%s%s", (int)at, text, *text ? "version = " : "", version, ending,
+	                 text + at);
+}

@@ -1,0 +1,35 @@
+/* project.h - the .cudaenv file. It holds versions and names only, so that entering a directory
+ * can never run a command or select a path. */
+#pragma once
+
+#include "select/request.h"
+#include "select/settings.h"
+
+#define PROJECT_FILE ".cudaenv"
+#define PROJECT_FILE_PLAIN ".cuda-version"
+
+/* All zero is "no project". */
+struct project {
+	char *path;
+	struct request request;
+	int gcc; /* 0: choose */
+	bool export_cc;
+	struct strlist arch; /* "native" alone, or such as "80", "90a" and "86+PTX" */
+	enum tristate library_path;
+};
+#define auto_project CLEANUP(project_release) struct project
+
+/* Reads the nearest project file from dir upward; finding none is no error. Every path that was
+ * looked at is added to `tried`, which may be NULL. On an error, path is still set. */
+bool project_find(struct project *project, const char *dir, struct strlist *tried,
+                  struct error *err);
+bool project_parse(struct project *project, const char *path, const char *text, struct error *err);
+void project_release(struct project *project);
+
+/* The text of a project file with its version replaced, added or (for NULL) removed. All else is
+ * kept. The result is "" if no setting would be left, and NULL on an error. */
+char *project_with_version(const char *path, const char *text, const char *version,
+                           struct error *err);
+
+/* Reads "8.6", "86", "sm_86", "9.0a" or "8.6+PTX" into the form that `arch` holds, or NULL. */
+char *arch_normalize(const char *word);

@@ -1,0 +1,126 @@
+#include "select/request.h"
+
+bool request_set_profile(struct request *request, const char *word, struct error *err)
+{
+	request->profile = profile_of(word);
+	if (request->profile != PROFILE_UNSET)
+		return true;
+	error_set(err, "'%.60s' is not a profile", word);
+	error_hint(err, "choose minimal, default or full");
+	return error_as(err, ERROR_USAGE);
+}
+
+bool request_add_part(struct request *request, const char *word, struct error *err)
+{
+	auto_free char *name = str_lower(xstrdup(word));
+	if (!str_is_name(name)) {
+		error_set(err, "'%.60s' is not the name of a component", word);
+		return error_as(err, ERROR_USAGE);
+	}
+	const struct strlist *part = rows_find(asset_table("parts"), name);
+	part = part ? part : part_matching(PART_MANIFEST, name);
+	part = part ? part : part_matching(PART_PROGRAMS, name);
+	if (part && str_eq(row_field(part, PART_PROFILE), "driver")) {
+		error_set(err, "'%s' belongs to the driver, which cudaenv never installs", name);
+		error_hint(err, "install the driver with your distribution's packages");
+		return error_as(err, ERROR_USAGE);
+	}
+	strlist_add_once(&request->parts, part ? row_field(part, PART_NAME) : name);
+	strlist_sort(&request->parts);
+	return true;
+}
+
+static struct wanted_library *slot_for(struct request *request, const char *library)
+{
+	array_each (wanted, &request->libraries)
+		if (str_eq(wanted->name, library))
+			return wanted;
+	struct wanted_library *wanted = array_push(&request->libraries);
+	wanted->name = library_field(library, LIBRARY_NAME);
+	return wanted;
+}
+
+struct wanted_library *request_add_library(struct request *request, const char *library,
+                                           const char *version, struct error *err)
+{
+	struct spec spec = spec_of(version);
+	if (spec.kind != SPEC_RANGE) {
+		error_set(err, "'%.60s' is not a version of %s", version, library);
+		error_hint(err, "write one like 9, 8.9, 8.9.7 or latest");
+		error_as(err, ERROR_USAGE);
+		return NULL;
+	}
+	/* NVIDIA's file names add a build number, 8.9.7.29, which toolkit names leave out. */
+	if (spec_is_exact(&spec)) {
+		auto_free char *release = version_text(spec.clause[0].version, 3);
+		spec = spec_of(release);
+	}
+	struct wanted_library *wanted = slot_for(request, library);
+	wanted->version = spec;
+	return wanted;
+}
+
+const struct wanted_library *request_library(const struct request *request, const char *library)
+{
+	array_each (wanted, &request->libraries)
+		if (str_eq(wanted->name, library))
+			return wanted;
+	return NULL;
+}
+
+void request_merge(struct request *request, const struct request *other)
+{
+	if (other->version.kind != SPEC_NONE)
+		request->version = other->version;
+	if (other->profile != PROFILE_UNSET)
+		request->profile = other->profile;
+	strlist_merge(&request->parts, &other->parts);
+	strlist_sort(&request->parts);
+	array_each (theirs, &other->libraries) {
+		struct wanted_library *wanted = slot_for(request, theirs->name);
+		wanted->version = theirs->version;
+		str_replace(&wanted->file, xstrdup(theirs->file));
+	}
+}
+
+char *request_text(const struct request *request)
+{
+	struct strbuf text = { 0 };
+	auto_free char *version = str_shell_quote(request->version.text);
+	strbuf_puts(&text, version);
+	if (request->profile != PROFILE_UNSET)
+		strbuf_printf(&text, " --profile %s", profile_name(request->profile));
+
+	auto_strlist with = { 0 };
+	strlist_merge(&with, &request->parts);
+	const struct rows *libraries = asset_table("libraries");
+	array_each (row, libraries) {
+		const struct wanted_library *wanted = request_library(request, row->items[0]);
+		if (wanted)
+			strlist_addf(&with, "%s@%s", wanted->name, wanted->version.text);
+	}
+	auto_free char *joined = strlist_join(&with, ",");
+	auto_free char *quoted = str_shell_quote(joined);
+	if (with.count)
+		strbuf_printf(&text, " --with %s", quoted);
+	return strbuf_detach(&text);
+}
+
+void request_release(struct request *request)
+{
+	strlist_release(&request->parts);
+	array_each (wanted, &request->libraries)
+		free(wanted->file);
+	free(request->libraries.items);
+	*request = (struct request){ 0 };
+}
+
+bool gcc_major_parse(const char *text, int *major, struct error *err)
+{
+	*major = str_to_int(text);
+	if ((*major >= 4 && *major < 100) || str_eq(text, "auto"))
+		return true;
+	error_set(err, "'%.60s' is not a major version of gcc", text);
+	error_hint(err, "write one number, such as 11");
+	return error_as(err, ERROR_USAGE);
+}

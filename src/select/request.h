@@ -1,0 +1,42 @@
+/* request.h - what someone wants of a toolkit: a version, a profile, parts and libraries. */
+#pragma once
+
+#include "base/version.h"
+#include "select/catalog.h"
+
+struct wanted_library {
+	const char *name; /* from the catalog */
+	struct spec version;
+	char *file; /* an archive that the user downloaded, or NULL */
+};
+
+/* All zero asks for nothing. */
+struct request {
+	struct spec version;
+	enum profile profile;
+	struct strlist parts; /* sorted */
+	struct {
+		struct wanted_library *items;
+		size_t count;
+	} libraries;
+};
+#define auto_request CLEANUP(request_release) struct request
+
+bool request_set_profile(struct request *request, const char *word, struct error *err);
+/* Takes a part's name or its key in a manifest. A name that the catalog lacks is kept, since a
+ * newer release may have it. */
+bool request_add_part(struct request *request, const char *word, struct error *err);
+/* library is in the catalog. Replaces an earlier wish for it. The result is borrowed. */
+struct wanted_library *request_add_library(struct request *request, const char *library,
+                                           const char *version, struct error *err);
+const struct wanted_library *request_library(const struct request *request, const char *library);
+
+/* Adds what other asks for, which wins where both say something. */
+void request_merge(struct request *request, const struct request *other);
+
+/* As arguments of 'cudaenv install', in a standard order: "12.4 --with cupti,cudnn@8.9". */
+char *request_text(const struct request *request);
+void request_release(struct request *request);
+
+/* Reads the major version of a gcc. */
+bool gcc_major_parse(const char *text, int *major, struct error *err);

@@ -1,0 +1,212 @@
+#include "select/selection.h"
+
+#include "base/fs.h"
+#include "base/report.h"
+#include "select/lockfile.h"
+#include "select/root.h"
+
+const char *origin_name(enum origin origin)
+{
+	static const char *const names[] = { "argument", "shell", "project", "global", "default" };
+	return names[origin];
+}
+
+char *selection_cause(const struct selection *selection)
+{
+	static const char *const causes[] = { "the command line", VERSION_VARIABLE, NULL,
+		                              "'cudaenv global'", "default" };
+	return xstrdup(str_or(causes[selection->origin], selection->project.path));
+}
+
+const char *selection_name(const struct selection *selection)
+{
+	return str_or(selection->toolkit.name, "system");
+}
+
+bool global_read(struct toolkit *toolkit, const struct settings *settings, const char *link,
+                 struct error *err)
+{
+	auto_free char *path = path_join(settings->root, link);
+	auto_free char *target = path_read_link(path);
+	if (!target || str_eq(target, "system"))
+		return true;
+	const char *own = str_after(target, "versions/");
+	if (own ? toolkit_open(toolkit, settings->root, own)
+	        : toolkit_at(toolkit, settings, target))
+		return true;
+	error_set(err, "the global toolkit '%s' is no longer there", str_or(own, target));
+	error_hint(err, "install it again, or choose another with 'cudaenv global VERSION'");
+	return error_as(err, ERROR_ABSENT);
+}
+
+bool global_write(const struct settings *settings, const struct toolkit *toolkit, struct error *err)
+{
+	auto_free char *current = path_join(settings->root, "current");
+	auto_free char *previous = path_join(settings->root, "previous");
+	auto_free char *old = path_read_link(current);
+	const char *target = toolkit->path;
+	if (target && toolkit->composed && str_eq(toolkit->root, settings->root))
+		target = path_within(target, settings->root);
+	if (str_eq(old, target))
+		return true;
+	if (!root_create(settings->root, err) ||
+	    !fs_symlink(str_or(old, "system"), previous, err) ||
+	    !(target ? fs_symlink(target, current, err) : fs_remove(current, err)))
+		return false;
+	root_touch(settings->root);
+	return true;
+}
+
+static void hint_for_name(const struct selection *selection, const struct settings *settings,
+                          struct error *err)
+{
+	auto_toolkits all = { 0 };
+	auto_strlist names = { 0 };
+	toolkits_list(&all, settings);
+	array_each (toolkit, &all)
+		strlist_add(&names, toolkit->name);
+	strlist_words(&names, "latest system", " ");
+	const char *closest = str_closest(selection->request.version.text, &names);
+	if (closest)
+		error_hint(err, "did you mean '%s'? 'cudaenv versions' lists the toolkits",
+		           closest);
+	else
+		error_hint(
+		        err,
+		        "'cudaenv versions' lists the toolkits; 'cudaenv adopt PATH --name %s' adds one",
+		        selection->request.version.text);
+}
+
+static bool not_installed(const struct selection *selection, const struct settings *settings,
+                          struct error *err)
+{
+	const struct request *request = &selection->request;
+	auto_free char *wanted = request_text(request);
+	auto_free char *cause = selection_cause(selection);
+	auto_free char *by = selection->origin == ORIGIN_ARGUMENT
+	                             ? xstrdup("")
+	                             : xasprintf(" (set by %s)", cause);
+	const char *options = strchr(wanted, ' ');
+	auto_request bare = { .version = request->version };
+	auto_toolkit found = { 0 };
+	if (options && toolkit_find(&found, settings, &bare))
+		error_set(err, "CUDA %s is installed, but not with '%s'%s", found.name, options + 1,
+		          by);
+	else if (request->version.kind == SPEC_NAME && !version_of(request->version.text).count)
+		error_set(err, "no toolkit is named '%s'%s", request->version.text, by);
+	else
+		error_set(err, "CUDA %s is not installed%s", request->version.text, by);
+
+	if (request->version.kind == SPEC_NAME && !found.name &&
+	    !version_of(request->version.text).count)
+		hint_for_name(selection, settings, err);
+	else
+		error_hint(err, "run 'cudaenv install %s'", wanted);
+	return error_as(err, ERROR_ABSENT);
+}
+
+static bool apply_lock(struct selection *selection, struct error *err)
+{
+	auto_lockfile lock = { 0 };
+	auto_free char *path = lockfile_path(&selection->project);
+	strlist_add(&selection->watched, path);
+	if (!lockfile_read(&lock, path, err))
+		return false;
+	if (lockfile_agrees(&lock, &selection->request))
+		request_merge(&selection->request, &lock.exact);
+	return true;
+}
+
+bool selection_resolve(struct selection *selection, const struct settings *settings,
+                       enum origin origin, const struct spec *version, struct error *err)
+{
+	struct request *request = &selection->request;
+	selection->origin = origin;
+	request_merge(request, &selection->project.request);
+	request->version = *version;
+	if (version->kind == SPEC_AUTO) {
+		error_set(err,
+		          "'auto' chooses a release for 'install', 'local', 'global' and 'shell'");
+		error_hint(err, "name a version; 'cudaenv versions' lists them");
+		return error_as(err, ERROR_USAGE);
+	}
+	if (origin == ORIGIN_PROJECT && !apply_lock(selection, err))
+		return false;
+	if (version->kind == SPEC_SYSTEM || toolkit_find(&selection->toolkit, settings, request))
+		return true;
+	if (origin != ORIGIN_PROJECT) {
+		/* The project's add-ons are only a preference when it did not choose the version.
+		 */
+		request_release(request);
+		request->version = *version;
+		if (toolkit_find(&selection->toolkit, settings, request))
+			return true;
+	}
+	return not_installed(selection, settings, err);
+}
+
+static bool select_global(struct selection *selection, const struct settings *settings,
+                          struct error *err)
+{
+	selection->origin = ORIGIN_GLOBAL;
+	if (!global_read(&selection->toolkit, settings, "current", err))
+		return false;
+	if (!selection->toolkit.name)
+		selection->origin = ORIGIN_DEFAULT;
+	selection->request.version = spec_of(selection_name(selection));
+
+	/* A project file with add-ons and no version wants them of the global toolkit. */
+	const struct request *wanted = &selection->project.request;
+	if (!selection->toolkit.name ||
+	    (!wanted->libraries.count && toolkit_has_parts(&selection->toolkit, wanted)))
+		return true;
+	struct spec version = selection->request.version;
+	return selection_resolve(selection, settings, ORIGIN_PROJECT, &version, err);
+}
+
+bool selection_make(struct selection *selection, const struct settings *settings,
+                    const char *argument, struct error *err)
+{
+	const char *chosen = argument ? argument : str_or(getenv(VERSION_VARIABLE), NULL);
+	/* A deleted working directory is in no project. */
+	auto_free char *here = getcwd(NULL, 0);
+	strlist_merge(&selection->watched, &settings->files);
+	strlist_addf(&selection->watched, "%s/changed", settings->root);
+	strlist_each (root, &settings->shared_roots)
+		strlist_addf(&selection->watched, "%s/changed", root);
+	if (!root_check(settings->root, err))
+		return false;
+
+	if (here && !project_find(&selection->project, here, &selection->watched, err)) {
+		selection->origin = ORIGIN_PROJECT;
+		if (!chosen)
+			return false;
+		report(REPORT_WARNING, "ignoring %s", err->message);
+		error_release(err);
+		project_release(&selection->project);
+	}
+	if (chosen) {
+		struct spec version;
+		if (spec_parse(chosen, &version, err))
+			return selection_resolve(selection, settings,
+			                         argument ? ORIGIN_ARGUMENT : ORIGIN_SHELL,
+			                         &version, err);
+		if (argument)
+			return false;
+		error_wrap(err, VERSION_VARIABLE);
+		return error_as(err, ERROR_FAILED);
+	}
+	const struct spec *pinned = &selection->project.request.version;
+	if (pinned->kind != SPEC_NONE)
+		return selection_resolve(selection, settings, ORIGIN_PROJECT, pinned, err);
+	return select_global(selection, settings, err);
+}
+
+void selection_release(struct selection *selection)
+{
+	project_release(&selection->project);
+	request_release(&selection->request);
+	toolkit_release(&selection->toolkit);
+	strlist_release(&selection->watched);
+	*selection = (struct selection){ 0 };
+}

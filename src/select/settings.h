@@ -1,0 +1,42 @@
+/* settings.h - /etc/cudaenv/config, the user's config and CUDAENV_<KEY>, in rising order. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+#define NVIDIA_MIRROR "https://developer.download.nvidia.com/compute"
+
+enum tristate {
+	TRISTATE_UNSET,
+	TRISTATE_AUTO,
+	TRISTATE_ON,
+	TRISTATE_OFF,
+};
+
+struct settings {
+	char *root; /* resolved; may not exist yet */
+	struct strlist shared_roots;
+	char *mirror; /* NULL: NVIDIA's server */
+	struct strlist sources;
+	char *conda;       /* the client to run; NULL: look for one */
+	char *platform;    /* as manifests name it; NULL: this machine's */
+	char *system_root; /* under which usr/local and opt are searched for toolkits */
+	int jobs;          /* 0: all cores */
+	int timeout;       /* seconds of silence after which a transfer is given up */
+	int gcc;           /* 0: choose */
+	enum tristate library_path;
+	bool offline, quiet, glibc_fix;
+	struct strlist files; /* the settings files, whether or not they exist */
+};
+#define auto_settings CLEANUP(settings_release) struct settings
+
+/* A root that is not NULL overrides every other; the shim passes its own. */
+bool settings_load(struct settings *settings, const char *root, struct error *err);
+void settings_release(struct settings *settings);
+
+bool tristate_parse(const char *value, enum tristate *result, struct error *err);
+
+/* $HOME, else the account's home, else NULL. Borrowed. */
+const char *home_directory(void);
+/* $VARIABLE if it is an absolute path, else that directory in the home; NULL with neither. */
+char *xdg_directory(const char *variable, const char *fallback);

@@ -1,0 +1,51 @@
+/* toolkit.h - the toolkits on this machine: in the root, in shared roots, and in the system's
+ * usual places. */
+#pragma once
+
+#include "select/request.h"
+#include "select/settings.h"
+
+/* All zero is "none". */
+struct toolkit {
+	char *name;
+	char *path; /* what CUDA_HOME becomes */
+	char *root; /* the root that has its record; NULL for a system toolkit that is not adopted
+	             */
+	struct version version;
+	const char *source; /* nvidia, conda, runfile, adopted or system; borrowed */
+	bool composed;      /* cudaenv laid the tree out, and wrote its nvcc.profile */
+	struct rows record;
+};
+#define auto_toolkit CLEANUP(toolkit_release) struct toolkit
+
+struct toolkits {
+	struct toolkit *items;
+	size_t count;
+};
+#define auto_toolkits CLEANUP(toolkits_release) struct toolkits
+
+/* False if the root has no whole toolkit of that name. */
+bool toolkit_open(struct toolkit *toolkit, const char *root, const char *name);
+/* Takes over *from. */
+void toolkit_move(struct toolkit *to, struct toolkit *from);
+void toolkit_release(struct toolkit *toolkit);
+
+/* The newest toolkit that has all that the request asks for. On a tie, an installed one wins over
+ * an adopted one, and the user's root over a shared one. System toolkits come last. */
+bool toolkit_find(struct toolkit *toolkit, const struct settings *settings,
+                  const struct request *request);
+/* The toolkit in that directory. */
+bool toolkit_at(struct toolkit *toolkit, const struct settings *settings, const char *path);
+
+/* Whether it has the request's profile and parts. A tree that cudaenv did not choose the parts of
+ * is taken at its word. */
+bool toolkit_has_parts(const struct toolkit *toolkit, const struct request *request);
+/* The path of one of its programs. If it has none, the error says how to add it. */
+char *toolkit_program(const struct toolkit *toolkit, const char *tool, struct error *err);
+/* The version of an added library, read from a toolkit's name; unknown if it has none. */
+struct version toolkit_library(const char *name, const char *library);
+
+/* Every toolkit, oldest first; or only those of one root. */
+void toolkits_list(struct toolkits *list, const struct settings *settings);
+void toolkits_of_root(struct toolkits *list, const char *root);
+void toolkits_release(struct toolkits *list);
