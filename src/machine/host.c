@@ -1,0 +1,86 @@
+#include "machine/host.h"
+
+#include "base/fs.h"
+
+#include <gnu/libc-version.h>
+#include <sched.h>
+#include <sys/utsname.h>
+
+const char *platform_of(const char *machine, const char *system_root)
+{
+	if (str_eq(machine, "ppc64le"))
+		return "linux-ppc64le";
+	if (!str_eq(machine, "aarch64"))
+		return "linux-x86_64";
+	/* Both kinds of Arm machine are aarch64 to uname. The device tree is missing in containers
+	 * and the release file on some images, so either one counts. */
+	auto_free char *path = path_join(system_root, "proc/device-tree/compatible");
+	auto_strbuf names = { 0 };
+	auto_error ignored = { 0 };
+	bool tegra = fs_read(path, 4096, &names, &ignored) &&
+	             memmem(strbuf_text(&names), names.length, "nvidia,tegra", 12);
+	return tegra || path_has(system_root, "etc/nv_tegra_release") ? "linux-aarch64"
+	                                                              : "linux-sbsa";
+}
+
+const char *host_platform(const struct settings *settings)
+{
+	struct utsname host;
+	uname(&host);
+	return settings->platform ? settings->platform
+	                          : platform_of(host.machine, settings->system_root);
+}
+
+char *platform_target(const char *platform)
+{
+	return xasprintf("%s-linux", platform + strlen("linux-"));
+}
+
+struct version host_glibc(void)
+{
+	return version_of(gnu_get_libc_version());
+}
+
+int host_jobs(const struct settings *settings)
+{
+	cpu_set_t cores;
+	if (settings->jobs)
+		return settings->jobs;
+	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+/* The words of ID and ID_LIKE in os-release. */
+static void read_family(const char *system_root, struct strlist *family)
+{
+	auto_free char *path = path_join(system_root, "etc/os-release");
+	auto_free char *text = fs_read_text(path, 16384);
+	auto_strlist lines = { 0 };
+	strlist_words(&lines, text, "\n");
+	strlist_each (line, &lines)
+		strlist_words(family, str_or(str_after(line, "ID="), str_after(line, "ID_LIKE=")),
+		              "\"' ");
+}
+
+char *host_gcc_command(const char *system_root, int major)
+{
+	/* An Enterprise Linux is also "like" Fedora, so it comes first. */
+	static const struct {
+		const char *id, *plain, *before, *after;
+	} distributions[] = {
+		{ "debian", "apt install g++", "apt install g++-", "" },
+		{ "rhel", "dnf install gcc-c++", "dnf install gcc-toolset-", "-gcc-c++" },
+		{ "fedora", "dnf install gcc-c++", "dnf install gcc", "-c++" },
+		{ "suse", "zypper install gcc-c++", "zypper install gcc", "-c++" },
+		{ "arch", "pacman -S gcc", "pacman -S gcc", "" },
+	};
+	auto_strlist family = { 0 };
+	read_family(system_root, &family);
+	for (size_t i = 0; i < ARRAY_SIZE(distributions); i++) {
+		if (!strlist_has(&family, distributions[i].id))
+			continue;
+		return major ? xasprintf("sudo %s%d%s", distributions[i].before, major,
+		                         distributions[i].after)
+		             : xasprintf("sudo %s", distributions[i].plain);
+	}
+	return NULL;
+}

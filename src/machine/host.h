@@ -1,0 +1,20 @@
+/* host.h - this machine's processor, C library and distribution. */
+#pragma once
+
+#include "base/version.h"
+#include "select/settings.h"
+
+/* As NVIDIA's manifests name it: linux-x86_64, linux-sbsa (Arm servers), linux-aarch64 (Jetson)
+ * or linux-ppc64le. The `platform` setting overrides it. Borrowed. */
+const char *host_platform(const struct settings *settings);
+/* The same for a processor as uname names it. */
+const char *platform_of(const char *machine, const char *system_root);
+/* The directory under a toolkit's targets/, such as "x86_64-linux". */
+char *platform_target(const char *platform);
+
+struct version host_glibc(void);
+int host_jobs(const struct settings *settings);
+
+/* The command that installs this major version of g++ on this distribution, or for 0 its default
+ * g++. NULL if the distribution is not known. */
+char *host_gcc_command(const char *system_root, int major);

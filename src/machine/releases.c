@@ -1,0 +1,128 @@
+#include "machine/releases.h"
+
+const char *release_field(struct version release, enum release_column column)
+{
+	const struct rows *table = asset_table("releases");
+	const struct strlist *found = NULL;
+	struct version minor = { { release.part[0], release.part[1] }, 2 };
+	array_each (row, table) {
+		struct version version = version_of(row->items[0]);
+		if (version_begins(version, minor))
+			found = row;
+		if (release.count > 2 && version_compare(version, release) == 0)
+			break;
+	}
+	return found && !str_eq(row_field(found, column), "-") ? row_field(found, column) : NULL;
+}
+
+int target_for(const char *targets, int sm)
+{
+	/* Machine code runs on later GPUs of its major version, except that for Tegra chips. */
+	static const char tegra[] = "32 53 62 72 87 88 101";
+	auto_strlist words = { 0 };
+	int best = 0;
+	strlist_words(&words, targets, " ");
+	strlist_each (word, &words) {
+		int target = str_to_int(word);
+		if (target > best && (target == sm || (target < sm && target / 10 == sm / 10 &&
+		                                       !str_has_word(tegra, word))))
+			best = target;
+	}
+	return best;
+}
+
+char *releases_with_target(int sm, bool usable)
+{
+	const struct rows *table = asset_table("releases");
+	auto_free char *first = NULL;
+	auto_free char *last = NULL;
+	array_each (row, table) {
+		int target = target_for(row_field(row, RELEASE_TARGETS), sm);
+		if (target == sm || (target && usable)) {
+			str_replace(&last, version_text(version_of(row->items[0]), 2));
+			first = first ? first : xstrdup(last);
+		}
+	}
+	return str_eq(first, last) ? str_steal(&first) : xasprintf("%s to %s", first, last);
+}
+
+bool release_outruns_driver(struct version release, const struct driver *driver)
+{
+	return driver->cuda.count &&
+	       !version_at_least(driver->cuda, release.part[0], release.part[1]);
+}
+
+static void check_driver(struct version release, const struct driver *driver, struct findings *out)
+{
+	/* From 11.0, any driver of the same major version runs machine code. */
+	bool same_major = release.part[0] == driver->cuda.part[0] && release.part[0] >= 11;
+	if (!release_outruns_driver(release, driver) || same_major)
+		return;
+	auto_free char *wanted = version_text(release, 2);
+	auto_free char *supported = version_text(driver->cuda, 2);
+	const char *needed = release_field(release, RELEASE_DRIVER);
+	struct finding *finding = findings_add(
+	        out, SEVERITY_ERROR, "driver-too-old",
+	        "the driver%s%s is too old for CUDA %s: it supports up to CUDA %s",
+	        driver->release ? " " : "", str_or(driver->release, ""), wanted, supported);
+	finding_fix(finding, "run 'cudaenv install \"<=%s\"', or upgrade the driver%s%s", supported,
+	            needed ? " to at least " : "", str_or(needed, ""));
+}
+
+static void check_gpu(struct version release, const char *targets, const struct gpu *gpu,
+                      struct findings *out)
+{
+	if (target_for(targets, gpu->sm))
+		return;
+	bool too_old = gpu->sm < (int)version_of(targets).part[0];
+	auto_free char *name = version_text(release, 2);
+	auto_free char *others = releases_with_target(gpu->sm, true);
+	struct finding *finding = findings_add(
+	        out, SEVERITY_ERROR, too_old ? "gpu-too-old" : "gpu-too-new",
+	        "CUDA %s cannot make machine code for the %s (sm_%d), which is %s", name, gpu->name,
+	        gpu->sm, too_old ? "too old for it" : "newer than it");
+	if (others)
+		finding_fix(finding, "use CUDA %s: 'cudaenv install auto' chooses one", others);
+	else
+		finding_fix(finding, "try 'cudaenv install latest'");
+}
+
+void release_findings(struct version release, const char *targets, const struct driver *driver,
+                      struct findings *out)
+{
+	check_driver(release, driver, out);
+	targets = str_or(targets, release_field(release, RELEASE_TARGETS));
+	array_each (gpu, &driver->gpus) {
+		bool repeated = gpu > driver->gpus.items && gpu[-1].sm == gpu->sm;
+		if (targets && !repeated)
+			check_gpu(release, targets, gpu, out);
+	}
+}
+
+void release_ptx_finding(struct version release, const struct driver *driver, struct findings *out)
+{
+	auto_free char *wanted = version_text(release, 2);
+	auto_free char *supported = version_text(driver->cuda, 2);
+	auto_free char *arch = driver->gpus.count ? xasprintf("sm_%d", driver->gpus.items[0].sm)
+	                                          : xstrdup("native");
+	finding_fix(
+	        findings_add(
+	                out, SEVERITY_WARNING, "ptx-jit-unavailable",
+	                "the driver (CUDA %s) cannot compile PTX from CUDA %s, so only programs with machine code for the GPU will run",
+	                supported, wanted),
+	        "compile with -arch=%s, use CUDA %s, or upgrade the driver", arch, supported);
+}
+
+const char *release_best(const struct strlist *releases, const struct driver *driver)
+{
+	const char *best[2] = { NULL, NULL }; /* with full support, and without */
+	strlist_each (name, releases) {
+		auto_findings findings = { 0 };
+		struct version release = version_of(name);
+		const char **slot = &best[release_outruns_driver(release, driver)];
+		release_findings(release, NULL, driver, &findings);
+		if (!findings.count && (!*slot || version_compare(release, version_of(*slot)) > 0))
+			*slot = name;
+	}
+	return best[0] ? best[0] : best[1];
+}

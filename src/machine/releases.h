@@ -1,0 +1,37 @@
+/* releases.h - what a CUDA release needs, from share/tables/releases.tsv, and whether a driver
+ * and its GPUs can run it. */
+#pragma once
+
+#include "base/rows.h"
+#include "machine/driver.h"
+
+enum release_column {
+	RELEASE_NAME,
+	RELEASE_DRIVER,
+	RELEASE_GCC,
+	RELEASE_CLANG,
+	RELEASE_NVCC,
+	RELEASE_TARGETS,
+};
+
+/* From that release's row, else from the newest row of its minor version. NULL if the table does
+ * not know. Borrowed. */
+const char *release_field(struct version release, enum release_column column);
+
+/* The target, among the blank-separated sm numbers, whose machine code runs on that GPU; or 0. */
+int target_for(const char *targets, int sm);
+/* The known releases that can compile for sm, such as "11.8 to 13.4"; NULL if there are none.
+ * `usable` also counts those whose code for an older target runs on it. */
+char *releases_with_target(int sm, bool usable);
+
+/* Adds driver-too-old, gpu-too-new and gpu-too-old where they hold. NULL targets are looked up. */
+void release_findings(struct version release, const char *targets, const struct driver *driver,
+                      struct findings *out);
+/* Whether the driver is too old to compile this release's PTX. */
+bool release_outruns_driver(struct version release, const struct driver *driver);
+/* Adds ptx-jit-unavailable, for a release that outruns the driver. */
+void release_ptx_finding(struct version release, const struct driver *driver, struct findings *out);
+
+/* The newest of these releases that the machine can run, with full support if any has it. NULL if
+ * none can run. Borrowed. */
+const char *release_best(const struct strlist *releases, const struct driver *driver);
