@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# The hook of cudaenv for bash 4.2 and later. A prompt with nothing changed starts no process: it
+# compares the directory, a few variables, and the files that the last choice depended on.
+
+_cudaenv_look() {
+	local file text
+	_cudaenv_now="$PWD|${PATH-}|${CUDAENV_VERSION-}|${CUDAENV_STATE-}|${CUDAENV_ROOT-}|${VIRTUAL_ENV-}|${CONDA_PREFIX-}"
+	for file in ${_cudaenv_watch[@]+"${_cudaenv_watch[@]}"}; do
+		[[ -e $file ]] || continue
+		text=
+		if [[ -f $file && -r $file ]]; then IFS= read -r -N 65537 text <"$file" || :; fi
+		_cudaenv_now+="|$file=$text"
+	done
+}
+
+# $1 is "announce" to say which toolkit is taken, or "warn" for warnings only.
+_cudaenv_sync() {
+	_cudaenv_look
+	[[ $_cudaenv_now != "${_cudaenv_seen-}" ]] || return 0
+	local voice=$1
+	[[ $- == *i* && $BASH_SUBSHELL == 0 ]] || voice=silent
+	eval "$("$_cudaenv_program" hook bash "$voice" "${_cudaenv_said-}")"
+	_cudaenv_look
+	_cudaenv_seen=$_cudaenv_now
+	_cudaenv_dir=$PWD
+}
+
+# Bash has no hook for a change of directory, and 'cd project && nvcc' shows no prompt in between.
+# A function of that name that the user has is kept under a new name, and called.
+_cudaenv_wrap() {
+	local inner="builtin $1" body
+	if declare -F "$1" >/dev/null; then
+		body=$(declare -f "$1")
+		[[ $body != *_cudaenv_sync* ]] || return 0
+		_cudaenv_wrapped=$((${_cudaenv_wrapped:-0} + 1))
+		inner=_cudaenv_user${_cudaenv_wrapped}_$1
+		eval "_cudaenv_user${_cudaenv_wrapped}_$body"
+	fi
+	eval "function $1 { $inner \"\$@\" && _cudaenv_sync announce; }"
+}
+
+_cudaenv_prompt() {
+	local status=$?
+	# The user's cd may have replaced ours: later in the rc file, or since the last prompt.
+	if [[ -z ${_cudaenv_prompted-} || $PWD != "${_cudaenv_dir-}" ]]; then
+		_cudaenv_prompted=1
+		_cudaenv_wrap cd
+	fi
+	_cudaenv_sync announce
+	return "$status"
+}
+
+function cudaenv {
+	local code status=0
+	case " $* " in
+	*" --help "* | *" -h "*) "$_cudaenv_program" "$@" || status=$? ;;
+	" shell "?* | " use "?*)
+		code=$(CUDAENV_SHELL=bash "$_cudaenv_program" "$@") || status=$?
+		eval "$code"
+		;;
+	*) "$_cudaenv_program" "$@" || status=$? ;;
+	esac
+	_cudaenv_sync warn
+	return "$status"
+}
+
+_cudaenv_wrap cd
+_cudaenv_wrap pushd
+_cudaenv_wrap popd
+# Last, so that it sees what direnv has done. '&& :' keeps a failed status from ending 'set -e'.
+if [[ ${PROMPT_COMMAND[*]-} != *_cudaenv_prompt* ]]; then
+	PROMPT_COMMAND="${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}_cudaenv_prompt && :"
+fi
+_cudaenv_seen=
+_cudaenv_sync warn

@@ -1,0 +1,48 @@
+# The hook of cudaenv for fish. A prompt with nothing changed starts no process: it compares the
+# directory, a few variables, and the files that the last choice depended on.
+
+function _cudaenv_look
+    set -g _cudaenv_now "$PWD|$PATH|$CUDAENV_VERSION|$CUDAENV_STATE|$CUDAENV_ROOT|$VIRTUAL_ENV|$CONDA_PREFIX"
+    for file in $_cudaenv_watch
+        test -e $file; or continue
+        set -a _cudaenv_now $file
+        test -f $file -a -r $file; or continue
+        # One read for each NUL, of which UTF-16 is full.
+        set -l reads 0
+        while test $reads -lt 2048; and read -lz -n 65537 text
+            set -a _cudaenv_now "$text"
+            set reads (math $reads + 1 + (string length -- "$text") / 32)
+        end <$file
+    end
+end
+
+# The argument is "announce" to say which toolkit is taken, or "warn" for warnings only.
+function _cudaenv_sync --argument-names voice
+    _cudaenv_look
+    test "$_cudaenv_now" != "$_cudaenv_seen"; or return 0
+    status is-interactive; and not status is-command-substitution; or set voice silent
+    $_cudaenv_program hook fish $voice "$_cudaenv_said" | source
+    _cudaenv_look
+    set -g _cudaenv_seen "$_cudaenv_now"
+    return 0
+end
+
+function _cudaenv_prompt --on-event fish_prompt --on-variable PWD
+    _cudaenv_sync announce
+end
+
+function cudaenv
+    set -l result 0
+    if contains -- "$argv[1]" shell use; and set -q argv[2]; and not contains -- --help $argv; and not contains -- -h $argv
+        CUDAENV_SHELL=fish $_cudaenv_program $argv | source
+        set result $pipestatus[1]
+    else
+        $_cudaenv_program $argv
+        set result $status
+    end
+    _cudaenv_sync warn
+    return $result
+end
+
+set -g _cudaenv_seen
+_cudaenv_sync warn

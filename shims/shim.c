@@ -1,0 +1,106 @@
+/* The shim: ROOT/shims/TOOL runs TOOL from the toolkit that applies here, in that toolkit's whole
+ * environment. It serves where no hook runs. It never validates, writes nothing, and prints
+ * nothing unless it fails. */
+#include "activate/activate.h"
+#include "activate/shims.h"
+#include "base/path.h"
+#include "select/selection.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+	STATUS_CANNOT_RUN = 126,
+	STATUS_NOT_FOUND = 127,
+};
+
+/* Holds the programs that a shim has passed this process on to, in case the system's
+ * tool is a script that looks on PATH again. */
+#define PASSED_VARIABLE "CUDAENV_SHIM_PASSED"
+
+static int fail(const struct error *err, int status)
+{
+	auto_free char *message = str_printable(err->message);
+	fprintf(stderr, "cudaenv: error: %s\n", message);
+	if (err->hint) {
+		auto_free char *hint = str_printable(err->hint);
+		fprintf(stderr, "cudaenv: hint: %s\n", hint);
+	}
+	return status;
+}
+
+/* nvcc finds its toolkit through argv[0], so that is the real path. */
+static int become(char *program, char **argv, const struct strlist *env)
+{
+	auto_error err = { 0 };
+	argv[0] = program;
+	execve(program, argv, env->items);
+	error_errno(&err, "cannot run '%s'", program);
+	error_hint(&err, "run 'cudaenv check' to see what is wrong with the toolkit");
+	return fail(&err, err.code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+static int run_system(const char *tool, char **argv, struct strlist *env)
+{
+	auto_error err = { 0 };
+	auto_strlist passed = { 0 };
+	strlist_words(&passed, env_get(env, PASSED_VARIABLE), ":");
+	auto_free char *program = shims_bypass(env, tool, &passed, &err);
+	if (!program)
+		return fail(&err, STATUS_NOT_FOUND);
+	strlist_add(&passed, program);
+	auto_free char *joined = strlist_join(&passed, ":");
+	env_set(env, PASSED_VARIABLE, joined);
+	return become(program, argv, env);
+}
+
+static int run_toolkit(const struct settings *settings, const struct selection *selection,
+                       const char *tool, char **argv, const struct strlist *base)
+{
+	auto_error err = { 0 };
+	auto_free char *program = toolkit_program(&selection->toolkit, tool, &err);
+	if (!program)
+		return fail(&err, STATUS_NOT_FOUND);
+
+	/* With no compiler, nvcc explains itself; but it must not use another than was asked for.
+	 */
+	auto_pairing pairing = { 0 };
+	struct pairing_query query = { settings, &selection->toolkit, base,
+		                       selection->project.gcc };
+	if (!str_eq(tool, "nvcc"))
+		pairing_recall(&pairing, &query);
+	else if (!pairing_get(&pairing, &query, &err) && (query.gcc || settings->gcc))
+		return fail(&err, STATUS_CANNOT_RUN);
+
+	auto_activated active = { 0 };
+	activate(&active,
+	         &(struct activation){ settings, &selection->toolkit, &selection->project,
+	                               &pairing },
+	         base);
+	return become(program, argv, &active.env);
+}
+
+int main(int argc, char **argv)
+{
+	auto_free char *self = path_self();
+	auto_free char *dir = path_parent(self);
+	auto_free char *root = path_parent(dir);
+	auto_settings settings = { 0 };
+	auto_selection selection = { 0 };
+	auto_strlist base = { 0 };
+	auto_error err = { 0 };
+	if (argc < 1 || !str_eq(path_base(dir), "shims")) {
+		error_set(&err, "'%s' works only from the shims directory of a root", self);
+		error_hint(&err, "put that directory on PATH, or make a symbolic link to the shim");
+		return fail(&err, STATUS_CANNOT_RUN);
+	}
+	if (!settings_load(&settings, root, &err) ||
+	    !selection_make(&selection, &settings, NULL, &err))
+		return fail(&err, err.kind == ERROR_ABSENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+
+	activation_base(&base);
+	if (!selection.toolkit.name)
+		return run_system(path_base(self), argv, &base);
+	return run_toolkit(&settings, &selection, path_base(self), argv, &base);
+}

@@ -1,0 +1,164 @@
+#include "activate/activate.h"
+
+#include "activate/foreign.h"
+#include "activate/state.h"
+#include "base/fs.h"
+#include "machine/driver.h"
+#include "machine/python.h"
+#include "select/root.h"
+
+static void set(struct activated *result, const char *name, const char *value)
+{
+	env_set(&result->env, name, value);
+	strlist_add_once(&result->names, name);
+}
+
+static void prepend(struct activated *result, const char *name, const char *dir, const char *below)
+{
+	const char *old = env_get(&result->env, name);
+	/* What execvp() searches when PATH is unset must stay reachable. */
+	if (!old && str_eq(name, "PATH"))
+		old = "/usr/bin:/bin";
+	auto_free char *value =
+	        xasprintf("%s/%s%s%s", dir, below, str_empty(old) ? "" : ":", str_or(old, ""));
+	set(result, name, value);
+}
+
+/* Forward compatibility is a newer driver library, and does harm over a newer kernel module. */
+static bool compat_is_newer(const struct toolkit *toolkit)
+{
+	if (!str_has_word(rows_get(&toolkit->record, "parts"), "compat"))
+		return false;
+	auto_strlist libraries = { 0 };
+	auto_free char *kernel = driver_kernel_release();
+	path_glob(toolkit->path, "compat/libcuda.so.*.*", &libraries);
+	return kernel && libraries.count &&
+	       version_compare(version_of(path_base(libraries.items[0]) + strlen("libcuda.so.")),
+	                       version_of(kernel)) > 0;
+}
+
+static void set_library_path(struct activated *result, const struct activation *how)
+{
+	const char *home = how->toolkit->path;
+	enum tristate wish = how->project && how->project->library_path != TRISTATE_UNSET
+	                             ? how->project->library_path
+	                             : how->settings->library_path;
+	if (wish == TRISTATE_AUTO) {
+		auto_strlist prefixes = { 0 };
+		auto_free char *libraries = path_join(home, "lib64");
+		python_prefixes(&result->env, how->project ? how->project->path : NULL, &prefixes);
+		strlist_each (prefix, &prefixes)
+			if (!result->shadowed)
+				result->shadowed = python_shadowed_library(prefix, libraries);
+	}
+	if (compat_is_newer(how->toolkit))
+		prepend(result, "LD_LIBRARY_PATH", home, "compat");
+	if (wish != TRISTATE_OFF && !result->shadowed)
+		prepend(result, "LD_LIBRARY_PATH", home, "lib64");
+}
+
+/* Each of the three ways lets a user's -ccbin win; only the last makes nvcc warn when it does.
+ * `compiler-bindir` in nvcc.profile is no way: it breaks "-ccbin g++-12", by looking for that
+ * name in its own directory. */
+static void tell_nvcc(struct activated *result, const struct activation *how)
+{
+	const struct pairing *pairing = how->pairing;
+	if (version_at_least(how->toolkit->version, 12, 6)) {
+		set(result, "NVCC_CCBIN", pairing->compiler.cxx);
+	} else if (how->toolkit->composed && pairing->wrappers) {
+		auto_free char *prefix = xasprintf("%s:", pairing->wrappers);
+		set(result, HOST_PATH_VARIABLE, prefix);
+	} else {
+		const char *old = env_get(&result->env, "NVCC_PREPEND_FLAGS");
+		auto_free char *flags = xasprintf("-ccbin=%s%s%s", pairing->compiler.cxx,
+		                                  str_empty(old) ? "" : " ", str_or(old, ""));
+		set(result, "NVCC_PREPEND_FLAGS", flags);
+	}
+}
+
+static void set_compiler(struct activated *result, const struct activation *how)
+{
+	const struct pairing *pairing = how->pairing;
+	if (!pairing || !pairing->compiler.cxx)
+		return;
+	if (!pairing->is_default)
+		tell_nvcc(result, how);
+	if (pairing->set_cmake)
+		set(result, "CUDAHOSTCXX", pairing->compiler.cxx);
+	if (how->project && how->project->export_cc) {
+		set(result, "CC", pairing->compiler.cc);
+		set(result, "CXX", pairing->compiler.cxx);
+	}
+}
+
+static void set_arch(struct activated *result, const struct activation *how)
+{
+	auto_strlist wanted = { 0 };
+	if (strlist_has(&how->project->arch, "native")) {
+		/* The last validation saw the GPUs. Without it, each tool is left to look. */
+		auto_free char *dir = root_host_dir(how->settings->root, how->toolkit->name);
+		auto_free char *path = path_join(dir, "gpus");
+		auto_free char *seen = fs_read_text(path, 4096);
+		strlist_words(&wanted, seen, " \n");
+	} else {
+		strlist_merge(&wanted, &how->project->arch);
+	}
+
+	auto_strlist cmake = { 0 };
+	auto_strlist torch = { 0 };
+	strlist_each (arch, &wanted) {
+		struct version number;
+		const char *suffix = str_or(version_scan(arch, &number), "");
+		strlist_addf(&cmake, "%u%.*s", number.part[0], (int)strcspn(suffix, "+"), suffix);
+		strlist_addf(&torch, "%u.%u%s", number.part[0] / 10, number.part[0] % 10, suffix);
+	}
+	auto_free char *for_cmake = strlist_join(&cmake, ";");
+	auto_free char *for_torch = strlist_join(&torch, ";");
+	set(result, "CUDAARCHS", str_or(for_cmake, "native"));
+	set(result, "TORCH_CUDA_ARCH_LIST", str_or(for_torch, NULL));
+}
+
+static void activate_toolkit(struct activated *result, const struct activation *how)
+{
+	const char *home = how->toolkit->path;
+	auto_free char *nvcc = path_join(home, "bin/nvcc");
+	prepend(result, "PATH", home, "bin");
+	set(result, "CUDA_HOME", home);
+	set(result, "CUDA_PATH", home);
+	set(result, "CUDAToolkit_ROOT", home);
+	set(result, "CUDACXX", nvcc);
+	set_library_path(result, how);
+	prepend(result, "PKG_CONFIG_PATH", home,
+	        !how->toolkit->composed && path_has(home, "pkgconfig") ? "pkgconfig"
+	                                                               : "lib64/pkgconfig");
+	set_compiler(result, how);
+	if (how->project && how->project->arch.count)
+		set_arch(result, how);
+	set(result, ACTIVE_VARIABLE, how->toolkit->name);
+}
+
+void activate(struct activated *result, const struct activation *how, const struct strlist *base)
+{
+	activated_release(result);
+	env_copy(&result->env, base);
+	if (how->toolkit->name)
+		foreign_remove(&result->env, how->settings, how->toolkit->path);
+	prepend(result, "PATH", how->settings->root, "shims");
+	if (how->toolkit->name)
+		activate_toolkit(result, how);
+	state_record(base, &result->env);
+}
+
+void activated_release(struct activated *result)
+{
+	strlist_release(&result->env);
+	strlist_release(&result->names);
+	free(result->shadowed);
+	result->shadowed = NULL;
+}
+
+void activation_base(struct strlist *base)
+{
+	env_load(base);
+	state_undo(base);
+}

@@ -1,0 +1,35 @@
+/* activate.h - the environment that a toolkit gets. */
+#pragma once
+
+#include "base/environ.h"
+#include "machine/pairing.h"
+#include "select/project.h"
+
+/* Set to the toolkit's name, for prompts. */
+#define ACTIVE_VARIABLE "CUDAENV_ACTIVE"
+/* Read by the nvcc.profile of a composed toolkit, and put in front of the PATH of nvcc's children.
+ */
+#define HOST_PATH_VARIABLE "CUDAENV_HOST_PATH"
+
+/* All borrowed. */
+struct activation {
+	const struct settings *settings;
+	const struct toolkit
+	        *toolkit; /* none: the choice cannot be met, and only the shims go on PATH */
+	const struct project *project; /* may be NULL */
+	const struct pairing *pairing; /* may be NULL */
+};
+
+struct activated {
+	struct strlist env;
+	struct strlist names; /* the variables that were set, even to the value that they had */
+	char *shadowed;       /* the Python library for whose sake LD_LIBRARY_PATH was left alone */
+};
+#define auto_activated CLEANUP(activated_release) struct activated
+
+/* `base` has no toolkit active. The result records how to undo it. */
+void activate(struct activated *result, const struct activation *how, const struct strlist *base);
+void activated_release(struct activated *result);
+
+/* Our own environment, with the active toolkit taken back. */
+void activation_base(struct strlist *base);

@@ -1,0 +1,88 @@
+#include "activate/shims.h"
+
+#include "base/environ.h"
+#include "base/fs.h"
+
+static bool is_shim(const char *program)
+{
+	auto_free char *real = path_resolve(program);
+	auto_free char *dir = path_parent(real);
+	return path_has(dir, ".shim");
+}
+
+char *shims_bypass(const struct strlist *env, const char *tool, const struct strlist *passed,
+                   struct error *err)
+{
+	auto_strlist dirs = { 0 };
+	strlist_words(&dirs, env_get(env, "PATH"), ":");
+	strlist_each (dir, &dirs) {
+		auto_free char *program = path_join(dir, tool);
+		if (path_is_program(program) && !is_shim(program) &&
+		    !(passed && strlist_has(passed, program)))
+			return str_steal(&program);
+	}
+	error_set(err, "no toolkit is chosen here, and the system has no '%s' on PATH", tool);
+	error_hint(err, "choose one with 'cudaenv global VERSION'; 'cudaenv versions' lists them");
+	return NULL;
+}
+
+static void add_programs(struct strlist *names, const struct toolkit *toolkit)
+{
+	auto_strlist paths = { 0 };
+	path_glob(toolkit->path, "bin/*", &paths);
+	strlist_each (path, &paths)
+		if (path_is_program(path))
+			strlist_add_once(names, path_base(path));
+}
+
+static bool same_content(const char *a, const char *b)
+{
+	auto_strbuf first = { 0 };
+	auto_strbuf second = { 0 };
+	auto_error ignored = { 0 };
+	return fs_read(a, 64 << 20, &first, &ignored) && fs_read(b, 64 << 20, &second, &ignored) &&
+	       first.length == second.length &&
+	       memcmp(strbuf_text(&first), strbuf_text(&second), first.length) == 0;
+}
+
+static bool place(const char *source, const char *path, bool link, struct error *err)
+{
+	auto_free char *temporary = fs_temporary_name(path);
+	bool made = (link ? fs_share : fs_copy)(source, AT_FDCWD, temporary, 0755);
+	auto_close int fd = made ? open(temporary, O_RDONLY | O_CLOEXEC) : -1;
+	bool done = fd >= 0 && fsync(fd) == 0 ? fs_rename(temporary, path, err)
+	                                      : error_errno(err, "cannot create '%s'", path);
+	unlink(temporary);
+	return done;
+}
+
+/* Copies, not links to the installed program: a shim learns its root and its tool from its own
+ * path, and goes on working when cudaenv is upgraded or moved. */
+bool shims_refresh(const struct settings *settings, struct error *err)
+{
+	auto_toolkits toolkits = { 0 };
+	auto_strlist wanted = { 0 };
+	toolkits_list(&toolkits, settings);
+	array_each (toolkit, &toolkits)
+		add_programs(&wanted, toolkit);
+
+	auto_free char *dir = path_join(settings->root, "shims");
+	auto_free char *master = path_join(dir, ".shim");
+	auto_free char *installed = path_helper("cudaenv-shim");
+	if (!fs_mkdirs(dir, err) ||
+	    (!same_content(installed, master) && !place(installed, master, false, err)))
+		return false;
+	strlist_each (name, &wanted) {
+		auto_free char *path = path_join(dir, name);
+		if (!path_same(master, path) && !same_content(master, path) &&
+		    !place(master, path, true, err))
+			return false;
+	}
+
+	auto_strlist present = { 0 };
+	path_glob(dir, "*", &present);
+	strlist_each (path, &present)
+		if (!strlist_has(&wanted, path_base(path)) && !fs_remove(path, err))
+			return false;
+	return true;
+}
