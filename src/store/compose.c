@@ -1,0 +1,261 @@
+#include "store/compose.h"
+
+#include "base/fs.h"
+#include "machine/host.h"
+#include "select/root.h"
+#include "store/inspect.h"
+#include "store/layout.h"
+#include "store/mend.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+struct composer {
+	struct store *store;
+	const struct recipe *recipe;
+	struct layout layout;
+	const char *home;
+	struct tree *tree;
+	bool mended;
+	struct strlist *unknown; /* for note_if_unknown() */
+};
+
+/* The text that a placed file must have instead of its own; NULL if it stays as it is. */
+static char *edited_text(struct composer *composer, const char *placed, const char *source,
+                         bool plain_profile)
+{
+	bool is_math =
+	        str_matches("*/include/crt/math_functions.h */include/crt/math_functions.hpp",
+	                    placed) &&
+	        composer->store->settings->glibc_fix;
+	bool is_profile = str_eq(placed, "bin/nvcc.profile");
+	if (is_profile && plain_profile)
+		return mend_profile(mend_plain_profile(composer->layout.toolkit));
+	auto_free char *text = is_math || is_profile || str_ends(placed, ".pc")
+	                               ? fs_read_text(source, 16 << 20)
+	                               : NULL;
+	if (!text)
+		return NULL;
+	if (!is_math)
+		return is_profile ? mend_profile(text)
+		                  : mend_pkgconfig(text, composer->home, composer->layout.target);
+	char *mended = mend_math_header(text, composer->layout.toolkit);
+	composer->mended = composer->mended || mended;
+	return mended;
+}
+
+static bool add_link_to(struct tree *tree, const char *path, const char *destination,
+                        struct error *err)
+{
+	auto_free char *target = link_target(path, destination);
+	return tree_has(tree, path) || tree_add_link(tree, path, target, err);
+}
+
+bool compose_stored_file(struct store *store, struct tree *tree, const char *path,
+                         const char *source, const struct entry *entry, struct error *err)
+{
+	return path_within(source, store->settings->root)
+	               ? tree_add_shared(tree, path, source, entry, err)
+	               : tree_add_link(tree, path, source, err);
+}
+
+static bool add_entry(struct composer *composer, const struct component *component, const char *dir,
+                      const struct entry *entry, struct error *err)
+{
+	struct tree *tree = composer->tree;
+	auto_free char *placed = layout_place(&composer->layout, component, entry->path);
+	/* Components repeat some files; the first one's stays. */
+	if (!placed || !path_is_plain(placed) || tree_has(tree, placed))
+		return true;
+	if (entry->type == ENTRY_LINK) {
+		auto_free char *inside = link_destination(entry->path, entry->value);
+		auto_free char *destination =
+		        inside ? layout_place(&composer->layout, component, inside) : NULL;
+		return !destination || str_eq(destination, placed) ||
+		       add_link_to(tree, placed, destination, err);
+	}
+	auto_free char *source = path_join(dir, entry->path);
+	auto_free char *text =
+	        edited_text(composer, placed, source, str_eq(component->source, "conda"));
+	return text ? tree_add_text(tree, placed, false, text, err)
+	            : compose_stored_file(composer->store, tree, placed, source, entry, err);
+}
+
+char *compose_open_component(struct store *store, const struct component *component,
+                             struct index *index, struct error *err)
+{
+	auto_free char *stored = store_find(store->settings, component->sha256);
+	if (!stored) {
+		error_set(err, "'%s' is missing from the store", component->name);
+		error_hint(err, "run 'cudaenv verify --repair'");
+		return NULL;
+	}
+	auto_free char *path = path_join(stored, STORE_INDEX);
+	return index_read(index, path, err) ? path_join(stored, STORE_TREE) : NULL;
+}
+
+static bool add_component(struct composer *composer, const struct component *component,
+                          struct error *err)
+{
+	auto_index index = { 0 };
+	auto_free char *dir = compose_open_component(composer->store, component, &index, err);
+	if (!dir || !layout_check(&composer->layout, component, &index, err))
+		return false;
+	array_each (entry, &index) {
+		if (add_entry(composer, component, dir, entry, err))
+			continue;
+		if (!err->hint)
+			error_hint(
+			        err,
+			        "run 'cudaenv verify --repair' if the store is damaged; otherwise the archive is at fault");
+		return error_wrap(err, "cannot lay out '%s'", component->name);
+	}
+	return true;
+}
+
+static bool add_view(struct composer *composer, struct error *err)
+{
+	const struct recipe *recipe = composer->recipe;
+	struct component whole = { .name = "cuda", .version = "", .part = "view" };
+	array_each (link, recipe) {
+		/* A directory that is linked whole keeps its own name. */
+		auto_free char *placed = strchr(link->path, '/') ? layout_place(&composer->layout,
+		                                                                &whole, link->path)
+		                                                 : xstrdup(link->path);
+		if (!placed || tree_has(composer->tree, placed))
+			continue;
+		auto_free char *text =
+		        edited_text(composer, placed, link->source, recipe->plain_profile);
+		if (!(text ? tree_add_text(composer->tree, placed, false, text, err)
+		           : tree_add_link(composer->tree, placed, link->source, err)))
+			return false;
+	}
+	return true;
+}
+
+/* A script, since these programs look for their files beside the name they were started by. */
+static bool add_launcher(struct tree *tree, const char *tool, struct error *err)
+{
+	const char *best = NULL;
+	array_each (entry, &tree->index)
+		if (str_after(entry->path, "nsight-") && entry->type != ENTRY_FILE &&
+		    str_eq(path_base(entry->path), tool) &&
+		    (!best || strlen(entry->path) < strlen(best)))
+			best = entry->path;
+	auto_free char *path = path_join("bin", tool);
+	if (!best || tree_has(tree, path))
+		return true;
+	auto_free char *quoted = str_shell_quote(best);
+	auto_free char *script =
+	        xasprintf("#!/bin/sh\nexec \"$(dirname \"$0\")\"/../%s \"$@\"\n", quoted);
+	return tree_add_text(tree, path, true, script, err);
+}
+
+static char *version_json(const struct recipe *recipe)
+{
+	auto_free char *version = version_text(recipe->version, VERSION_PARTS);
+	json_auto_t *top =
+	        json_pack("{s:{s:s,s:s}}", "cuda", "name", "CUDA SDK", "version", version);
+	array_each (component, &recipe->components) {
+		auto_free char *number =
+		        xstrndup(component->version, strcspn(component->version, "+"));
+		auto_free char *key = str_substitute(component->name, "-", "_");
+		if (!json_object_get(top, key))
+			json_object_set_new(
+			        top, key,
+			        json_pack("{s:s,s:s}", "name", component->name, "version", number));
+	}
+	auto_free char *text = json_dumps(top, JSON_INDENT(3));
+	/* Scripts that read it with grep expect NVIDIA's blank before each colon. */
+	auto_free char *spaced = str_substitute(str_or(text, "{}"), "\": ", "\" : ");
+	return xasprintf("%s\n", spaced);
+}
+
+static bool add_fittings(struct composer *composer, struct error *err)
+{
+	static const char *const launchers[] = { "ncu", "ncu-ui", "nsys", "nsys-ui" };
+	struct tree *tree = composer->tree;
+	for (size_t i = 0, placed = tree->index.count; i < placed; i++) {
+		auto_free char *path = xstrdup(tree->index.items[i].path);
+		auto_free char *alias = layout_alias(&composer->layout, path);
+		if (alias && !add_link_to(tree, alias, path, err))
+			return false;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(launchers); i++)
+		if (!add_launcher(tree, launchers[i], err))
+			return false;
+	auto_free char *include = xasprintf("targets/%s/include", composer->layout.target);
+	auto_free char *lib = xasprintf("targets/%s/lib", composer->layout.target);
+	auto_free char *json = version_json(composer->recipe);
+	return tree_add_link(tree, "include", include, err) &&
+	       tree_add_link(tree, "lib64", lib, err) &&
+	       tree_add_text(tree, "version.json", false, json, err);
+}
+
+static bool note_if_unknown(const char *path, const struct stat *st, void *context,
+                            struct error *err)
+{
+	(void)st, (void)err;
+	struct composer *composer = context;
+	if (!path_within(path, META_DIR) && !tree_has(composer->tree, path))
+		strlist_add(composer->unknown, path);
+	return true;
+}
+
+static bool keep_users_files(struct composer *composer, bool restore, struct error *err)
+{
+	auto_inspection found = { 0 };
+	auto_error unlisted = { 0 };
+	composer->unknown = &found.extra;
+	/* If the old tree's list is damaged, all that the new tree lacks may be the user's. */
+	if (path_exists(composer->home) && !inspect(&found, composer->home, false, &unlisted) &&
+	    !fs_walk(composer->home, note_if_unknown, composer, err))
+		return false;
+	if (!restore)
+		strlist_merge(&found.extra, &found.changed);
+	strlist_each (path, &found.extra) {
+		auto_free char *source = path_join(composer->home, path);
+		if (!tree_carry(composer->tree, path, source, err))
+			return false;
+	}
+	return true;
+}
+
+bool compose_publish(struct store *store, struct tree *tree, const char *record, const char *home,
+                     struct error *err)
+{
+	auto_free char *files = index_text(&tree->index);
+	auto_free char *whole = xasprintf("size\t%" PRIu64 "\n%s", tree->size, record);
+	if (!tree_add_text(tree, META_FILES, false, files, err) ||
+	    !tree_add_text(tree, META_RECORD, false, whole, err) ||
+	    !store_replace(store, tree->dir, home, err))
+		return false;
+	root_touch(store->settings->root);
+	return true;
+}
+
+bool compose(struct store *store, const struct recipe *recipe, bool restore, struct error *err)
+{
+	auto_free char *name = recipe_name(recipe);
+	auto_free char *home = xasprintf("%s/versions/%s", store->settings->root, name);
+	auto_free char *target = platform_target(recipe->platform);
+	auto_free char *stage = store_stage(store);
+	auto_tree tree = { 0 };
+	struct composer composer = { store, recipe, { target, recipe->version }, home, &tree,
+		                     false, NULL };
+	if (!tree_create(&tree, stage, err))
+		return false;
+	array_each (component, &recipe->components)
+		if (!add_component(&composer, component, err))
+			return false;
+	if (!add_view(&composer, err) || !add_fittings(&composer, err) ||
+	    !keep_users_files(&composer, restore, err))
+		return false;
+
+	auto_free char *record = recipe_record(recipe);
+	auto_free char *whole = xasprintf("%sglibc_fix\t%s\n", record,
+	                                  composer.mended              ? "applied"
+	                                  : store->settings->glibc_fix ? "unneeded"
+	                                                               : "off");
+	return compose_publish(store, &tree, whole, home, err);
+}

@@ -1,0 +1,17 @@
+/* fetch.h - bringing archives into the store.
+ *
+ * Downloading, hashing, decoding and writing overlap: a decoder follows its download as the file
+ * grows, several archives at once, largest first. Nothing is published until every digest has
+ * been checked. Downloads survive a failure or an interruption, and resume. */
+#pragma once
+
+#include "store/store.h"
+
+/* Fetches the components of the sources "nvidia" and "file" that are not stored yet, or with
+ * `again` all of them. A missing digest is filled in. */
+bool fetch_into_store(struct store *store, struct components *components, bool again,
+                      struct error *err);
+
+/* Puts one archive, still packed, at path. Sets *fetched unless the right one was there. */
+bool fetch_to_file(const struct settings *settings, struct component *component, const char *path,
+                   bool *fetched, struct error *err);

@@ -1,0 +1,98 @@
+#include "store/gcc.h"
+
+#include "base/path.h"
+#include "store/compose.h"
+
+bool gcc_keeps(const char *path)
+{
+	/* The specs file is where the run path comes from. */
+	if (str_matches(
+	            "*/specs */plugin/* */install-tools/* */finclude/* */cc1obj* */f951 lib/gcc/*.so lib/gcc/*.so.*",
+	            path))
+		return false;
+	/* These two are gcc's own; the rest of that directory patches another glibc's headers. */
+	if (strstr(path, "/include-fixed/"))
+		return str_ends(path, "limits.h");
+	return str_matches(
+	        "bin/*-gcc bin/*-g++ lib/gcc/* libexec/gcc/* *-linux-gnu/include/c++/* "
+	        "*-linux-gnu/lib/*.a *-linux-gnu/lib/*.o *-linux-gnu/lib/*.spec licenses/*",
+	        path);
+}
+
+char *gcc_home(const char *root, int major)
+{
+	return xasprintf("%s/compilers/gcc-%d", root, major);
+}
+
+static bool add_package(struct store *store, struct tree *tree, const struct component *component,
+                        struct error *err)
+{
+	auto_index index = { 0 };
+	auto_free char *dir = compose_open_component(store, component, &index, err);
+	if (!dir)
+		return false;
+	array_each (entry, &index) {
+		auto_free char *source = path_join(dir, entry->path);
+		auto_free char *path = path_within(entry->path, "licenses")
+		                               ? xasprintf("licenses/%s/%s", component->name,
+		                                           path_base(entry->path))
+		                               : path_join("conda", entry->path);
+		if (tree_has(tree, path))
+			continue;
+		/* Never a link into a shared store: gcc finds its parts through its real path. */
+		if (!(entry->type == ENTRY_LINK ? tree_add_link(tree, path, entry->value, err)
+		                                : tree_add_shared(tree, path, source, entry, err)))
+			return false;
+	}
+	return true;
+}
+
+static bool add_driver(struct tree *tree, const char *name, const char *home, struct error *err)
+{
+	auto_strlist real = { 0 };
+	auto_free char *pattern = xasprintf("conda/bin/*-conda-linux-gnu-%s", name);
+	path_glob(tree->dir, pattern, &real);
+	if (!real.count)
+		return error_set(err, "conda's packages hold no %s", name);
+	const char *program = path_base(real.items[0]);
+	auto_free char *quoted = str_shell_quote(home);
+	/* Debian keeps some headers and start files in a directory per processor. */
+	auto_free char *script = xasprintf(
+	        "#!/bin/sh\n"
+	        "home=%s arch=%.*s-linux-gnu\n"
+	        "exec \"$home/conda/bin/%s\" --sysroot=/ -B\"$home/system/\" -B\"/usr/lib/$arch/\" -B/usr/lib64/ \\\n"
+	        "\t-idirafter \"/usr/include/$arch\" \"$@\"\n",
+	        quoted, (int)strcspn(program, "-"), program, program);
+	auto_free char *path = path_join("bin", name);
+	return tree_add_text(tree, path, true, script, err);
+}
+
+/* Linker scripts that lead to the system's shared libraries. What a system libstdc++ that is older
+ * than the compiler lacks is linked statically, as Red Hat's toolsets do. */
+static bool add_system_libraries(struct tree *tree, struct error *err)
+{
+	return tree_add_text(tree, "system/libstdc++.so", false,
+	                     "INPUT(-l:libstdc++.so.6 -l:libstdc++.a)\n", err) &&
+	       tree_add_text(tree, "system/libgcc_s.so", false, "GROUP(-l:libgcc_s.so.1 -lgcc)\n",
+	                     err) &&
+	       tree_add_text(tree, "system/libgomp.so", false, "INPUT(-l:libgomp.so.1)\n", err) &&
+	       tree_add_text(tree, "system/libatomic.so", false, "INPUT(-l:libatomic.so.1)\n", err);
+}
+
+bool gcc_compose(struct store *store, int major, const struct components *components,
+                 struct error *err)
+{
+	auto_free char *home = gcc_home(store->settings->root, major);
+	auto_free char *stage = store_stage(store);
+	auto_tree tree = { 0 };
+	if (!tree_create(&tree, stage, err))
+		return false;
+	array_each (component, components)
+		if (!add_package(store, &tree, component, err))
+			return false;
+	auto_strbuf record = { 0 };
+	components_write(&record, components);
+	return add_driver(&tree, "gcc", home, err) && add_driver(&tree, "g++", home, err) &&
+	       add_system_libraries(&tree, err) &&
+	       compose_publish(store, &tree, strbuf_text(&record), home, err);
+}

@@ -1,0 +1,190 @@
+#include "store/store.h"
+
+#include "base/fs.h"
+#include "select/root.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/statvfs.h>
+
+/* Archives state no unpacked size. Math libraries grow about 2.1 times, and the compiler 4. */
+enum {
+	UNPACKED_FACTOR = 3
+};
+
+#define SET_ASIDE ".replaced-"
+
+static void sweep(const char *root)
+{
+	auto_error ignored = { 0 };
+	auto_free char *staging = path_join(root, "tmp");
+	fs_remove(staging, &ignored);
+}
+
+/* Finishes or undoes a replacement that took two renames and was cut short. */
+static bool recover(const char *root, struct error *err)
+{
+	auto_strlist left = { 0 };
+	path_glob(root, "versions/" SET_ASIDE "*", &left);
+	path_glob(root, "compilers/" SET_ASIDE "*", &left);
+	strlist_each (aside, &left) {
+		auto_free char *dir = path_parent(aside);
+		auto_free char *path = path_join(dir, path_base(aside) + strlen(SET_ASIDE));
+		if (!(path_exists(path) ? fs_remove(aside, err) : fs_rename(aside, path, err)))
+			return false;
+	}
+	return true;
+}
+
+bool store_open(struct store *store, const struct settings *settings, const char *purpose,
+                struct error *err)
+{
+	umask(022); /* Others may be given this root to read. */
+	auto_free char *path = path_join(settings->root, "lock");
+	if (!root_create(settings->root, err))
+		return false;
+	int lock = fs_lock(path, purpose, err);
+	if (lock < 0)
+		return false;
+	*store = (struct store){ .settings = settings, .lock = lock };
+	sweep(settings->root);
+	return recover(settings->root, err);
+}
+
+void store_close(struct store *store)
+{
+	if (!store->settings)
+		return;
+	sweep(store->settings->root);
+	close(store->lock);
+	store->settings = NULL;
+}
+
+char *store_stage(struct store *store)
+{
+	/* On NFS, files that are still open elsewhere can keep an old stage from being swept. */
+	return xasprintf("%s/tmp/%ld-%u", store->settings->root, (long)getpid(), ++store->stages);
+}
+
+static char *find_in(const char *root, const char *sha256)
+{
+	auto_free char *dir = xasprintf("%s/store/%s", root, sha256);
+	return path_has(dir, STORE_INDEX) ? str_steal(&dir) : NULL;
+}
+
+char *store_find(const struct settings *settings, const char *sha256)
+{
+	char *dir = sha256 ? find_in(settings->root, sha256) : NULL;
+	strlist_each (root, &settings->shared_roots) {
+		auto_error ignored = { 0 };
+		if (sha256 && !dir && root_check(root, &ignored))
+			dir = find_in(root, sha256);
+	}
+	return dir;
+}
+
+bool store_start(struct tree *tree, const char *stage, struct error *err)
+{
+	auto_free char *dir = path_join(stage, STORE_TREE);
+	return tree_create(tree, dir, err);
+}
+
+bool store_seal(struct tree *tree, struct error *err)
+{
+	auto_free char *stage = path_parent(tree->dir);
+	auto_free char *path = path_join(stage, STORE_INDEX);
+	auto_free char *text = index_text(&tree->index);
+	auto_close int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444);
+	return (fd >= 0 && fs_write_all(fd, text, strlen(text))) ||
+	       error_errno(err, "cannot write '%s'", path);
+}
+
+bool store_publish(struct store *store, const struct strlist *stages, const struct strlist *digests,
+                   struct error *err)
+{
+	auto_free char *dir = path_join(store->settings->root, "store");
+	if (stages->count && (!fs_mkdirs(dir, err) || !fs_sync(dir, err)))
+		return false;
+	for (size_t i = 0; i < stages->count; i++) {
+		auto_free char *path = path_join(dir, digests->items[i]);
+		if (!store_discard(store, path, err) || !fs_rename(stages->items[i], path, err))
+			return false;
+	}
+	return true;
+}
+
+bool store_replace(struct store *store, const char *stage, const char *path, struct error *err)
+{
+	auto_free char *dir = path_parent(path);
+	if (!fs_mkdirs(dir, err) || !fs_sync(dir, err))
+		return false;
+	if (!path_exists(path))
+		return fs_rename(stage, path, err);
+	if (renameat2(AT_FDCWD, stage, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
+		return fs_sync(dir, err);
+	if (errno != EINVAL && errno != ENOSYS)
+		return error_errno(err, "cannot replace '%s'", path);
+
+	/* NFS cannot exchange. Between these two renames the toolkit is absent, but never partial.
+	 */
+	auto_free char *aside = xasprintf("%s/" SET_ASIDE "%s", dir, path_base(path));
+	if (!fs_rename(path, aside, err))
+		return false;
+	if (fs_rename(stage, path, err))
+		return store_discard(store, aside, err);
+	rename(aside, path);
+	return false;
+}
+
+bool store_discard(struct store *store, const char *path, struct error *err)
+{
+	struct stat st;
+	if (lstat(path, &st) != 0)
+		return true;
+	/* Renamed to the stage itself, which needs no new directory on a full disk. */
+	auto_free char *staging = path_join(store->settings->root, "tmp");
+	auto_free char *stage = path_exists(staging) ? store_stage(store) : xstrdup(staging);
+	if (rename(path, stage) != 0)
+		return error_errno(err, "cannot remove '%s'", path);
+	auto_error later = { 0 }; /* What stays is swept with the rest of ROOT/tmp. */
+	fs_remove(stage, &later);
+	return true;
+}
+
+char *store_download_path(const struct settings *settings, const struct component *component)
+{
+	auto_free char *name = component->sha256 ? xstrdup(component->sha256)
+	                                         : str_fingerprint(component->location);
+	return xasprintf("%s/downloads/%s", settings->root, name);
+}
+
+bool store_check_space(const struct settings *settings, const struct components *components,
+                       struct error *err)
+{
+	uint64_t needed = 0;
+	array_each (component, components) {
+		auto_free char *stored = store_find(settings, component->sha256);
+		auto_free char *download =
+		        component->sha256 ? store_download_path(settings, component) : NULL;
+		struct stat st;
+		if (stored)
+			continue;
+		needed += component->size * (UNPACKED_FACTOR + !str_eq(component->source, "file"));
+		if (download && stat(download, &st) == 0 && (uint64_t)st.st_size <= component->size)
+			needed -= (uint64_t)st.st_size;
+	}
+	auto_free char *dir = xstrdup(settings->root);
+	while (!path_exists(dir) && !str_eq(dir, "/"))
+		str_replace(&dir, path_parent(dir));
+	struct statvfs disk;
+	if (statvfs(dir, &disk) != 0 || !disk.f_blocks ||
+	    needed <= (uint64_t)disk.f_bavail * disk.f_frsize)
+		return true;
+	auto_free char *wanted = str_size(needed);
+	auto_free char *free_now = str_size((uint64_t)disk.f_bavail * disk.f_frsize);
+	error_set(err, "not enough space in '%s': about %s is needed, and %s is free",
+	          settings->root, wanted, free_now);
+	return error_hint(
+	        err,
+	        "try --profile minimal, run 'cudaenv gc', or set CUDAENV_ROOT to a larger disk");
+}
