@@ -1,0 +1,267 @@
+/* The source "conda": conda-forge's builds of NVIDIA's binaries, and of gcc. */
+#include "source/conda.h"
+
+#include "machine/host.h"
+#include "machine/releases.h"
+#include "source/conda_client.h"
+
+/* These packages are named after releases, and depend on each part's exact version. */
+static const char releases_packages[] =
+        "cuda-compiler cuda-libraries-dev cuda-command-line-tools cuda-toolkit";
+
+static const char *name_of(const json_t *record)
+{
+	return str_or(json_string_value(json_object_get(record, "name")), "-");
+}
+
+static const char *version_in(const json_t *record)
+{
+	return str_or(json_string_value(json_object_get(record, "version")), "-");
+}
+
+static bool load_packages(struct inquiry *inquiry, struct error *err)
+{
+	if (!inquiry->conda_packages)
+		inquiry->conda_packages =
+		        conda_search(inquiry->settings, inquiry->platform, "cuda-*", err);
+	return inquiry->conda_packages != NULL;
+}
+
+static void versions_of(const struct inquiry *inquiry, const char *names, struct strlist *versions)
+{
+	size_t index;
+	json_t *record;
+	json_array_foreach (inquiry->conda_packages, index, record)
+		if (str_has_word(names, name_of(record)))
+			strlist_add_once(versions, version_in(record));
+	version_sort(versions);
+}
+
+/* The newest version that belongs to the same minor version as `release`, or NULL. */
+static char *newest_in_minor(const struct inquiry *inquiry, const char *names, const char *release)
+{
+	auto_strlist versions = { 0 };
+	auto_free char *minor = version_text(version_of(release), 2);
+	struct spec spec = spec_of(minor);
+	versions_of(inquiry, names, &versions);
+	return xstrdup(spec_newest(&spec, &versions));
+}
+
+static char *release_of_nvcc(const char *nvcc)
+{
+	const struct rows *table = asset_table("releases");
+	array_each (row, table)
+		if (str_eq(row_field(row, RELEASE_NVCC), nvcc))
+			return xstrdup(row->items[0]);
+	return version_text(version_of(nvcc), 2);
+}
+
+static bool conda_releases(struct inquiry *inquiry, struct strlist *releases, struct error *err)
+{
+	if (!load_packages(inquiry, err))
+		return false;
+	auto_strlist named = { 0 };
+	auto_strlist compilers = { 0 };
+	versions_of(inquiry, releases_packages, &named);
+	versions_of(inquiry, "cuda-nvcc-impl", &compilers);
+	strlist_each (version, &compilers) {
+		/* A partial mirror of the channel may lack a release's own packages, or its
+		 * runtime. */
+		auto_free char *runtime = newest_in_minor(inquiry, "cuda-cudart-dev", version);
+		auto_free char *nvcc = newest_in_minor(inquiry, "cuda-nvcc-impl", version);
+		struct version minor = {
+			{ version_of(version).part[0], version_of(version).part[1] }, 2
+		};
+		size_t before = releases->count;
+		if (!runtime || !str_eq(nvcc, version))
+			continue;
+		strlist_each (release, &named)
+			if (version_begins(version_of(release), minor) &&
+			    str_only(release, "0123456789."))
+				strlist_add(releases, release);
+		if (releases->count == before)
+			strlist_take(releases, release_of_nvcc(nvcc));
+	}
+	if (releases->count)
+		return true;
+	error_set(err, "conda-forge lists no CUDA compiler for %s",
+	          conda_subdir(inquiry->platform));
+	error_hint(err, "see whether your conda client can reach conda-forge");
+	return error_as(err, ERROR_UNREACHABLE);
+}
+
+/* The version that a release's own packages demand of one whose name starts so; NULL if none. */
+static char *pinned_version(const struct inquiry *inquiry, const char *release, const char *package)
+{
+	size_t index;
+	json_t *record;
+	json_array_foreach (inquiry->conda_packages, index, record) {
+		if (!str_has_word(releases_packages, name_of(record)) ||
+		    !str_eq(version_in(record), release))
+			continue;
+		size_t at;
+		json_t *need;
+		json_array_foreach (json_object_get(record, "depends"), at, need) {
+			auto_strlist words = { 0 };
+			strlist_words(&words, json_string_value(need), " =");
+			/* cuda-nvcc stands for cuda-nvcc-impl, and cuda-cccl for
+			 * cuda-cccl_linux-64. */
+			const char *rest =
+			        words.count > 1 ? str_after(package, words.items[0]) : NULL;
+			if (rest && (!*rest || *rest == '_' || str_eq(rest, "-impl")) &&
+			    version_of(words.items[1]).count)
+				return version_text(version_of(words.items[1]), VERSION_PARTS);
+		}
+	}
+	return NULL;
+}
+
+/* Not every release has every package. */
+static void add_spec(const struct inquiry *inquiry, const char *release, const char *package,
+                     bool insist, struct strlist *specs)
+{
+	auto_free char *pinned = pinned_version(inquiry, release, package);
+	auto_free char *present = newest_in_minor(inquiry, package, release);
+	auto_free char *has_pins = pinned_version(inquiry, release, "libcublas-dev");
+	auto_strlist versions = { 0 };
+	versions_of(inquiry, package, &versions);
+	if (pinned && (!versions.count || strlist_has(&versions, pinned)))
+		strlist_addf(specs, "%s=%s", package, pinned);
+	else if (present || insist || str_matches("cuda-cccl* nsight-*", package) ||
+	         (!has_pins &&
+	          str_matches("libcublas-* libcufft-* libcurand-* libcusolver-* libcusparse-*",
+	                      package)))
+		strlist_add(specs, package);
+}
+
+static void add_locked_specs(const struct inquiry *inquiry, const char *part, struct strlist *specs)
+{
+	if (!inquiry->lock)
+		return;
+	array_each (locked, &inquiry->lock->components) {
+		const char *its = conda_part_of(locked->name);
+		auto_free char *exact = str_substitute(locked->version, "+", "=");
+		if (str_eq(locked->platform, inquiry->platform) && strchr(locked->version, '+') &&
+		    its && (part ? str_eq(its, part) : !rows_find(asset_table("libraries"), its)))
+			strlist_addf(specs, "%s=%s", locked->name, exact);
+	}
+}
+
+const char *conda_part_of(const char *package)
+{
+	const struct strlist *row = part_matching(PART_KEEP, package);
+	row = row ? row : library_matching(LIBRARY_KEEP, package);
+	return row ? row->items[0] : NULL;
+}
+
+/* Solves, and keeps the packages of one library or, for NULL, of the toolkit's parts. */
+static bool solve(const struct inquiry *inquiry, const struct strlist *specs, const char *library,
+                  struct components *components, struct error *err)
+{
+	auto_components packages = { 0 };
+	if (!conda_solve(inquiry->settings, inquiry->platform, specs, &packages, err))
+		return false;
+	array_each (package, &packages) {
+		package->part = xstrdup(conda_part_of(package->name));
+		if (package->part &&
+		    (library ? str_eq(package->part, library) : !component_is_library(package)))
+			components_add(components, package);
+	}
+	return true;
+}
+
+static bool conda_toolkit(struct inquiry *inquiry, const struct request *request,
+                          struct recipe *recipe, struct error *err)
+{
+	auto_strlist releases = { 0 };
+	if (!conda_releases(inquiry, &releases, err))
+		return false;
+	const char *release = spec_newest(&request->version, &releases);
+	if (!release)
+		return source_lacks("conda-forge", "CUDA", &request->version, &releases, err);
+	recipe->release = xstrdup(release);
+
+	auto_strlist specs = { 0 };
+	strlist_addf(&specs, "cuda-version=%u.%u", version_of(release).part[0],
+	             version_of(release).part[1]);
+	add_locked_specs(inquiry, NULL, &specs);
+	const struct rows *parts = asset_table("parts");
+	array_each (part, parts) {
+		auto_free char *names = str_substitute(row_field(part, PART_ASK), "ARCH",
+		                                       conda_subdir(inquiry->platform));
+		auto_strlist packages = { 0 };
+		if (request_wants(request, part) && !str_eq(names, "-"))
+			strlist_words(&packages, names, " ");
+		strlist_each (package, &packages)
+			if (!inquiry->lock ||
+			    !lockfile_component(inquiry->lock, inquiry->platform, package))
+				add_spec(inquiry, release, package,
+				         packages.count == 1 &&
+				                 strlist_has(&request->parts, part->items[0]),
+				         &specs);
+	}
+	if (solve(inquiry, &specs, NULL, &recipe->components, err))
+		return recipe->components.count ||
+		       error_set(err, "the conda client chose no CUDA package");
+	if (err->kind == ERROR_ABSENT)
+		error_hint(err, "try --profile minimal, or another release");
+	return error_wrap(err, "cannot get CUDA %s from conda-forge", release);
+}
+
+/* conda's "8.9" is exactly 8.9.0, and its "<=8.9" leaves 8.9.7 out; so we choose the version. */
+static bool conda_library(struct inquiry *inquiry, const struct wanted_library *wanted,
+                          struct version toolkit, struct components *components, struct error *err)
+{
+	const char *package = library_field(wanted->name, LIBRARY_ASK);
+	const char *title = library_field(wanted->name, LIBRARY_TITLE);
+	json_auto_t *records = conda_search(inquiry->settings, inquiry->platform, package, err);
+	if (!records && err->kind != ERROR_ABSENT)
+		return false;
+	auto_strlist versions = { 0 };
+	size_t index;
+	json_t *record;
+	json_array_foreach (records, index, record) {
+		size_t at;
+		json_t *need;
+		json_array_foreach (json_object_get(record, "depends"), at, need) {
+			auto_strlist words = { 0 };
+			strlist_words(&words, json_string_value(need), " >=");
+			if (words.count > 1 &&
+			    str_has_word("cuda-version cudatoolkit", words.items[0]) &&
+			    version_of(words.items[1]).part[0] == toolkit.part[0])
+				strlist_add_once(&versions, version_in(record));
+		}
+	}
+	const char *version = spec_newest(&wanted->version, &versions);
+	auto_free char *what = xasprintf("CUDA %u build of %s", toolkit.part[0], title);
+	if (!version)
+		return source_lacks("conda-forge", what, &wanted->version, &versions, err);
+
+	error_release(err);
+	auto_strlist specs = { 0 };
+	add_locked_specs(inquiry, wanted->name, &specs);
+	if (!specs.count)
+		strlist_addf(&specs, "%s=%s", package, version);
+	strlist_addf(&specs, "cuda-version=%u", toolkit.part[0]);
+	return solve(inquiry, &specs, wanted->name, components, err) ||
+	       error_wrap(err, "cannot get %s %s from conda-forge", title, version);
+}
+
+bool conda_gcc(const struct settings *settings, int major, struct components *components,
+               struct error *err)
+{
+	auto_strlist specs = { 0 };
+	auto_components packages = { 0 };
+	strlist_addf(&specs, "gxx_impl_%s=%d", conda_subdir(host_platform(settings)), major);
+	if (!conda_solve(settings, host_platform(settings), &specs, &packages, err))
+		return error_wrap(err, "cannot get gcc %d from conda-forge", major);
+	array_each (package, &packages) {
+		package->part = xstrdup(PART_GCC);
+		if (str_matches("gcc_impl_* gxx_impl_* libgcc-devel_* libstdcxx-devel_*",
+		                package->name))
+			components_add(components, package);
+	}
+	return true;
+}
+
+const struct source conda_source = { "conda", conda_releases, conda_toolkit, conda_library };

@@ -1,0 +1,126 @@
+#include "source/nccl.h"
+
+#include "base/fs.h"
+#include "base/report.h"
+#include "store/mirror.h"
+
+#define NCCL_DIR "redist/nccl"
+#define DIGESTS_FILE "digests"
+
+static char *known_digest(const struct inquiry *inquiry, const char *location, const char *version)
+{
+	auto_free char *path = path_join(inquiry->settings->root, DIGESTS_FILE);
+	auto_rows recorded = { 0 };
+	rows_try_read(&recorded, path);
+	if (rows_get(&recorded, location) || !inquiry->lock)
+		return xstrdup(rows_get(&recorded, location));
+	array_each (locked, &inquiry->lock->components)
+		if (str_eq(locked->platform, inquiry->platform) && str_eq(locked->name, "nccl") &&
+		    str_eq(locked->version, version))
+			return xstrdup(locked->sha256);
+	return NULL;
+}
+
+struct choice {
+	char *location;
+	struct version version, cuda;
+};
+
+/* Names are like nccl_2.25.1-1+cuda12.8_x86_64.txz. The build for the toolkit's own minor version
+ * is best, then the newest. */
+static void consider(struct choice *best, const char *dir, const char *name, const char *ending,
+                     const struct spec *spec, struct version toolkit)
+{
+	struct version version = version_of(str_after(name, "nccl_"));
+	const char *mark = strstr(name, "+cuda");
+	struct version cuda = version_of(mark ? mark + strlen("+cuda") : NULL);
+	if (!str_is_name(name) || !str_ends(name, ending) || !spec_matches(spec, version) ||
+	    cuda.part[0] != toolkit.part[0])
+		return;
+	int order = version_compare(version, best->version);
+	if (!order && best->cuda.part[1] != toolkit.part[1])
+		order = cuda.part[1] == toolkit.part[1] ? 1 : version_compare(cuda, best->cuda);
+	if (order <= 0)
+		return;
+	free(best->location);
+	*best = (struct choice){ path_join(dir, name), version, cuda };
+}
+
+static bool choose(struct inquiry *inquiry, const struct spec *spec, struct version toolkit,
+                   struct choice *best, struct strlist *offered, struct error *err)
+{
+	auto_strlist names = { 0 };
+	if (!mirror_list(inquiry->settings, NCCL_DIR, &names, err))
+		return err->kind == ERROR_ABSENT;
+	strlist_each (name, &names)
+		if (*name == 'v' && str_only(name + 1, "0123456789.") &&
+		    version_of(name + 1).count >= 2)
+			strlist_add_once(offered, name + 1);
+	version_sort(offered);
+
+	const char *ending =
+	        str_eq(inquiry->platform, "linux-x86_64") ? "_x86_64.txz" : "_aarch64.txz";
+	for (size_t i = offered->count; !best->location && i-- > 0;) {
+		/* Old directories are named by two parts only, such as v2.8. */
+		struct version version = version_of(offered->items[i]);
+		if (!spec_matches(spec, version) &&
+		    !(spec->count && version_begins(spec->clause[0].version, version)))
+			continue;
+		auto_free char *dir = xasprintf(NCCL_DIR "/v%s", offered->items[i]);
+		auto_strlist files = { 0 };
+		if (!mirror_list(inquiry->settings, dir, &files, err) && err->kind != ERROR_ABSENT)
+			return false;
+		strlist_each (file, &files)
+			consider(best, dir, file, ending, spec, toolkit);
+	}
+	return true;
+}
+
+bool nccl_archive(struct inquiry *inquiry, const struct wanted_library *wanted,
+                  struct version toolkit, struct components *components, struct error *err)
+{
+	struct choice best = { 0 };
+	auto_strlist offered = { 0 };
+	bool listed = choose(inquiry, &wanted->version, toolkit, &best, &offered, err);
+	auto_free char *location = best.location;
+	if (!listed)
+		return false;
+	error_release(err);
+	if (!location) {
+		auto_free char *mirror = mirror_name(inquiry->settings);
+		auto_free char *what = xasprintf("CUDA %u build of NCCL", toolkit.part[0]);
+		source_lacks(mirror, what, &wanted->version, &offered, err);
+		return offered.count
+		               ? false
+		               : error_hint(err, "conda has it: set CUDAENV_SOURCES=nvidia,conda");
+	}
+	auto_free char *version = version_text(best.version, 3);
+	auto_free char *sha256 = known_digest(inquiry, location, version);
+	components_add(components, &(struct component){ "nccl", version, sha256, "nccl", "nvidia",
+	                                                location, "NCCL", 0 });
+	return true;
+}
+
+bool nccl_remember(const struct settings *settings, const struct components *components,
+                   struct error *err)
+{
+	auto_free char *path = path_join(settings->root, DIGESTS_FILE);
+	array_each (component, components) {
+		if (!component->sha256 || !path_within(component->location, NCCL_DIR))
+			continue;
+		auto_free char *old = fs_read_text(path, 16 << 20);
+		auto_rows recorded = { 0 };
+		auto_strbuf text = { 0 };
+		strbuf_puts(&text, str_or(old, ""));
+		rows_parse(&recorded, strbuf_text(&text));
+		if (rows_get(&recorded, component->location))
+			continue;
+		row_write(&text, component->location, component->sha256);
+		if (!fs_write_text(path, strbuf_text(&text), 0644, err))
+			return false;
+		report(REPORT_NOTE,
+		       "NVIDIA publishes no digest for NCCL %s; this download's is now recorded in %s, and will be enforced",
+		       component->version, path);
+	}
+	return true;
+}

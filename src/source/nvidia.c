@@ -1,0 +1,168 @@
+/* The source "nvidia": the redistrib manifests, on NVIDIA's server or a mirror of it. */
+#include "source/source.h"
+
+#include "base/path.h"
+#include "source/manifest.h"
+#include "source/nccl.h"
+#include "source/runfile.h"
+#include "store/mirror.h"
+
+/* Earlier manifests exist, but hold no toolkit. */
+static const struct version first_toolkit = { { 11, 4, 2 }, 3 };
+
+static char *manifest_location(const char *product, const char *label)
+{
+	return xasprintf("%s/redist/redistrib_%s.json", product, label);
+}
+
+static bool list_labels(struct inquiry *inquiry, const char *product, struct strlist *labels,
+                        struct error *err)
+{
+	auto_free char *dir = path_join(product, "redist");
+	auto_strlist names = { 0 };
+	if (!mirror_list(inquiry->settings, dir, &names, err))
+		return false;
+	strlist_each (name, &names) {
+		struct version version;
+		const char *label = str_after(name, "redistrib_");
+		const char *rest = label ? version_scan(label, &version) : NULL;
+		auto_free char *text =
+		        str_eq(rest, ".json") ? xstrndup(label, (size_t)(rest - label)) : NULL;
+		if (text)
+			strlist_add_once(labels, text);
+	}
+	version_sort(labels);
+	return true;
+}
+
+static json_t *load(struct inquiry *inquiry, const char *product, const char *label,
+                    struct error *err)
+{
+	auto_free char *location = manifest_location(product, label);
+	auto_free char *text = mirror_read(inquiry->settings, location, err);
+	return text ? manifest_parse(path_base(location), text, err) : NULL;
+}
+
+static bool nvidia_releases(struct inquiry *inquiry, struct strlist *releases, struct error *err)
+{
+	auto_strlist labels = { 0 };
+	auto_free char *mirror = mirror_name(inquiry->settings);
+	if (!list_labels(inquiry, "cuda", &labels, err) && err->kind != ERROR_ABSENT)
+		return false;
+	strlist_each (label, &labels)
+		if (version_compare(version_of(label), first_toolkit) >= 0)
+			strlist_add(releases, label);
+	if (labels.count || inquiry->settings->mirror)
+		runfile_releases(inquiry, releases);
+	error_release(err);
+	if (releases->count)
+		return true;
+	error_set(err, "%s lists no CUDA release", mirror);
+	error_hint(
+	        err,
+	        "CUDAENV_MIRROR must name what holds cuda/redist/; a login page may also be in the way");
+	return error_as(err, ERROR_UNREACHABLE);
+}
+
+static bool lacks(struct inquiry *inquiry, const struct spec *spec, const struct strlist *releases,
+                  struct error *err)
+{
+	auto_free char *mirror = mirror_name(inquiry->settings);
+	return source_lacks(mirror, "CUDA", spec, releases, err);
+}
+
+static bool nvidia_toolkit(struct inquiry *inquiry, const struct request *request,
+                           struct recipe *recipe, struct error *err)
+{
+	const struct spec *spec = &request->version;
+	if (runfile_by_version(inquiry, spec, recipe))
+		return true;
+	auto_strlist releases = { 0 };
+	if (!spec_is_exact(spec) && !nvidia_releases(inquiry, &releases, err))
+		return false;
+	const char *release = spec_is_exact(spec) ? spec->text : spec_newest(spec, &releases);
+	if (!release)
+		return lacks(inquiry, spec, &releases, err);
+	struct spec exact = spec_of(release);
+	if (runfile_by_version(inquiry, &exact, recipe))
+		return true;
+
+	json_auto_t *manifest = load(inquiry, "cuda", release, err);
+	if (!manifest && err->kind == ERROR_ABSENT && !releases.count) {
+		auto_error unlisted = { 0 };
+		nvidia_releases(inquiry, &releases, &unlisted);
+		return lacks(inquiry, spec, &releases, err);
+	}
+	recipe->release = xstrdup(release);
+	strlist_take(&inquiry->manifests, manifest_location("cuda", release));
+	return manifest && manifest_toolkit(manifest, inquiry->platform, version_of(release),
+	                                    request, &recipe->components, err);
+}
+
+static bool try_library(struct inquiry *inquiry, const char *library, const char *label,
+                        struct version toolkit, struct components *components, struct error *err)
+{
+	json_auto_t *manifest = load(inquiry, library_field(library, LIBRARY_PRODUCT), label, err);
+	if (!manifest ||
+	    !manifest_library(manifest, library, inquiry->platform, toolkit, components, err))
+		return false;
+	strlist_take(&inquiry->manifests,
+	             manifest_location(library_field(library, LIBRARY_PRODUCT), label));
+	return true;
+}
+
+static void suggest_builds(struct inquiry *inquiry, const char *library,
+                           const struct strlist *labels, struct version toolkit, struct error *err)
+{
+	auto_strlist having = { 0 };
+	strlist_each (label, labels) {
+		auto_components unused = { 0 };
+		auto_error why = { 0 };
+		auto_free char *version = version_text(version_of(label), 3);
+		if (try_library(inquiry, library, label, toolkit, &unused, &why))
+			strlist_add_once(&having, version);
+		else if (why.kind == ERROR_UNREACHABLE)
+			return;
+	}
+	auto_free char *list = strlist_join(&having, ", ");
+	if (having.count)
+		error_hint(err, "these versions have one: %s", list);
+	else
+		error_hint(err, "no version there has one; choose another CUDA version");
+}
+
+static bool nvidia_library(struct inquiry *inquiry, const struct wanted_library *wanted,
+                           struct version toolkit, struct components *components, struct error *err)
+{
+	const char *product = library_field(wanted->name, LIBRARY_PRODUCT);
+	if (!product)
+		return nccl_archive(inquiry, wanted, toolkit, components, err);
+	auto_strlist labels = { 0 };
+	if (!list_labels(inquiry, product, &labels, err) && err->kind != ERROR_ABSENT)
+		return false;
+	error_release(err);
+
+	for (size_t i = labels.count; i-- > 0;) {
+		auto_error why = { 0 };
+		if (!spec_matches(&wanted->version, version_of(labels.items[i])))
+			continue;
+		if (try_library(inquiry, wanted->name, labels.items[i], toolkit, components,
+		                &why)) {
+			error_release(err);
+			return true;
+		}
+		/* The newest match's reason is the one to give. */
+		if (!err->message || why.kind != ERROR_ABSENT)
+			error_move(err, &why);
+		if (err->kind != ERROR_ABSENT)
+			return false;
+	}
+	auto_free char *mirror = mirror_name(inquiry->settings);
+	if (!err->message)
+		return source_lacks(mirror, library_field(wanted->name, LIBRARY_TITLE),
+		                    &wanted->version, &labels, err);
+	suggest_builds(inquiry, wanted->name, &labels, toolkit, err);
+	return false;
+}
+
+const struct source nvidia_source = { "nvidia", nvidia_releases, nvidia_toolkit, nvidia_library };
