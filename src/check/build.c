@@ -1,0 +1,198 @@
+/* The stages that need no GPU: complete, host compiler, compile and link. */
+#include "check/stages.h"
+
+#include "base/fs.h"
+#include "machine/host.h"
+
+static void suggest_repair(struct finding *finding, const struct toolkit *toolkit)
+{
+	if (rows_get(&toolkit->record, "profile"))
+		finding_fix(finding, "run 'cudaenv verify --repair %s'", toolkit->name);
+	else
+		finding_fix(finding, "repair that installation, or run 'cudaenv install %u.%u'",
+		            toolkit->version.part[0], toolkit->version.part[1]);
+}
+
+bool stage_complete(struct verdict *verdict, const struct subject *subject)
+{
+	static const struct {
+		const char *pattern, *role;
+	} needs[] = {
+		{ "bin/nvcc", "the compiler driver" },
+		{ "bin/nvcc.profile", "which tells nvcc where everything is" },
+		{ "nvvm/bin/cicc", "the compiler for device code" },
+		{ "nvvm/libdevice/libdevice*.bc", "the math library for device code" },
+		{ "bin/ptxas", "the assembler" },
+		{ "bin/cudafe++", "which separates host code from device code" },
+		{ "bin/fatbinary", "which packs device code" },
+		{ "bin/nvlink", "the linker for device code" },
+		{ "include/cuda_runtime.h", "the runtime's header" },
+		{ "include/cuda_fp16.h", "a header of the runtime" },
+		{ "include/crt/host_config.h", "a header of the compiler" },
+		{ "lib64/libcudart_static.a", "the static runtime" },
+		{ "lib64/libcudart.so", "the shared runtime" },
+	};
+	const struct toolkit *toolkit = subject->toolkit;
+	for (size_t i = 0; i < ARRAY_SIZE(needs); i++) {
+		auto_strlist found = { 0 };
+		path_glob(toolkit->path, needs[i].pattern, &found);
+		if (found.count)
+			continue;
+		suggest_repair(verdict_fail(verdict, "toolkit", "toolkit-incomplete",
+		                            "the toolkit is incomplete: it lacks %s, %s",
+		                            needs[i].pattern, needs[i].role),
+		               toolkit);
+		verdict->evidence =
+		        xasprintf("%s/%s: No such file", toolkit->path, needs[i].pattern);
+		return false;
+	}
+	return true;
+}
+
+static void explain_glibc(struct verdict *verdict, const struct subject *subject)
+{
+	const struct toolkit *toolkit = subject->toolkit;
+	struct version glibc = host_glibc();
+	struct finding *finding =
+	        verdict_fail(verdict, "compile", "glibc-headers",
+	                     "the headers of CUDA %s clash with those of glibc %u.%u",
+	                     toolkit->name, glibc.part[0], glibc.part[1]);
+	if (rows_get(&toolkit->record, "profile"))
+		finding_fix(finding,
+		            "run 'CUDAENV_GLIBC_FIX=on cudaenv install %s', which mends them",
+		            toolkit->name);
+	else
+		finding_fix(finding, "run 'cudaenv adopt %s', which makes a mended view of it",
+		            str_or(rows_get(&toolkit->record, "origin"), toolkit->path));
+}
+
+static void explain(struct verdict *verdict, const struct subject *subject, const char *stage,
+                    const struct process *run)
+{
+	const char *output = strbuf_text(&run->output);
+	struct pairing_query query = subject_query(subject);
+	auto_free char *compiler = compiler_title(&verdict->pairing.compiler);
+	auto_free char *advice = pairing_advice(&query);
+	verdict->evidence = first_error(run);
+	bool in_system_header =
+	        strstr(verdict->evidence, "include/c++") || str_after(verdict->evidence, "/usr/");
+
+	if (strstr(output, "exception specification is incompatible"))
+		explain_glibc(verdict, subject);
+	else if (strstr(output, "No space left") || strstr(output, "quota exceeded"))
+		finding_fix(verdict_fail(verdict, stage, "build-failed",
+		                         "the disk that holds the root is full"),
+		            "free some space, then run 'cudaenv check'");
+	else if (strstr(output, "unsupported GNU version") ||
+	         strstr(output, "unsupported clang version") ||
+	         (in_system_header && str_eq(stage, "compile")))
+		finding_fix(verdict_fail(verdict, stage, "host-compiler",
+		                         "CUDA %s does not work with %s (%s)",
+		                         subject->toolkit->name, compiler,
+		                         verdict->pairing.compiler.cxx),
+		            "%s", advice);
+	else if (strpbrk(subject->toolkit->path, "\"$`\\\n"))
+		finding_fix(
+		        verdict_fail(
+		                verdict, stage, "build-failed",
+		                "nvcc hands its own path to a shell, and cannot work from a directory with \", $, ` or \\ in its name"),
+		        "set CUDAENV_ROOT to a plainer directory, and install there");
+	else
+		suggest_repair(verdict_fail(verdict, stage, "build-failed",
+		                            "the test program does not %s with %s", stage,
+		                            compiler),
+		               subject->toolkit);
+}
+
+/* Tries the verdict's pairing. The static runtime is what users get from plain nvcc; the shared
+ * one shows which library the loader finds. */
+static bool build(struct verdict *verdict, struct workshop *shop, const struct subject *subject,
+                  bool fresh, struct error *err)
+{
+	auto_free char *gencode = gencode_flags(verdict->targets, &verdict->driver);
+	auto_strbuf purpose = { 0 };
+	strbuf_printf(&purpose, "%s %s %s", gencode, str_or(verdict->driver.release, ""),
+	              asset_text("kernels/check.cu"));
+	if (!workshop_open(shop, subject, &verdict->pairing, strbuf_text(&purpose), err))
+		return false;
+	auto_free char *mark = path_join(shop->dir, "built");
+	if (!fresh && path_exists(mark))
+		return true;
+	if (!fs_remove(shop->dir, err) || !workshop_add_source(shop, "check.cu", err))
+		return false;
+
+	static const struct {
+		const char *stage, *arguments;
+	} steps[] = {
+		{ "compile", "-c check.cu -o check.o" },
+		{ "link", "check.o -ldl -o check" },
+		{ "link", "-cudart shared check.o -ldl -o check-shared" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		auto_process run = { 0 };
+		auto_free char *arguments = xasprintf("%s %s", gencode, steps[i].arguments);
+		if (!workshop_nvcc(shop, arguments, &run)) {
+			explain(verdict, subject, steps[i].stage, &run);
+			return false;
+		}
+	}
+	return fs_write_text(mark, "", 0644, err);
+}
+
+static void forget_failure(struct verdict *verdict)
+{
+	findings_release(&verdict->findings);
+	str_replace(&verdict->evidence, NULL);
+	verdict->stage = NULL;
+}
+
+static bool try_compiler(struct verdict *verdict, struct workshop *shop,
+                         const struct subject *subject, const struct compiler *compiler, bool fresh,
+                         struct error *err)
+{
+	struct pairing_query query = subject_query(subject);
+	pairing_make(&verdict->pairing, &query, compiler);
+	return pairing_store(&verdict->pairing, &query, err) &&
+	       build(verdict, shop, subject, fresh, err);
+}
+
+bool stage_build(struct verdict *verdict, struct workshop *shop, const struct subject *subject,
+                 bool fresh, struct error *err)
+{
+	struct pairing_query query = subject_query(subject);
+	if (!fresh && pairing_recall(&verdict->pairing, &query) &&
+	    build(verdict, shop, subject, false, err))
+		return true;
+	if (err->message)
+		return false;
+	forget_failure(verdict);
+
+	auto_compilers candidates = { 0 };
+	auto_error none = { 0 };
+	if (!pairing_candidates(&candidates, &query, &none)) {
+		pairing_release(&verdict->pairing);
+		finding_fix(
+		        verdict_fail(verdict, "host compiler", "host-compiler", "%s", none.message),
+		        "%s", none.hint);
+		return false;
+	}
+	if (try_compiler(verdict, shop, subject, &candidates.items[0], fresh, err))
+		return true;
+	if (!findings_get(&verdict->findings, "host-compiler"))
+		return false;
+
+	/* If none works, the first one's failure is the one to report. */
+	for (size_t i = 1; i < candidates.count && !err->message; i++) {
+		auto_verdict other = { .targets = xstrdup(verdict->targets) };
+		other.driver = verdict->driver;
+		bool works = try_compiler(&other, shop, subject, &candidates.items[i], fresh, err);
+		other.driver = (struct driver){ 0 };
+		if (works) {
+			forget_failure(verdict);
+			return pairing_recall(&verdict->pairing, &query);
+		}
+	}
+	if (!err->message)
+		pairing_store(&verdict->pairing, &query, err);
+	return false;
+}

@@ -1,0 +1,120 @@
+#include "check/libraries.h"
+
+#include "base/fs.h"
+#include "check/workshop.h"
+#include "machine/releases.h"
+
+/* share/kernels/libraries.cu has a section for each, under the macro WITH_<link name>. */
+static const struct library {
+	const char *title, *header, *link;
+} libraries[] = {
+	{ "cuBLAS", "cublas_v2.h", "cublas" },
+	{ "cuFFT", "cufft.h", "cufft" },
+	{ "cuRAND", "curand.h", "curand" },
+	{ "cuSPARSE", "cusparse.h", "cusparse" },
+	{ "cuSOLVER", "cusolverDn.h", "cusolver" },
+	{ "NVRTC", "nvrtc.h", "nvrtc" },
+	{ "cuDNN", "cudnn.h", "cudnn" },
+	{ "NCCL", "nccl.h", "nccl" },
+};
+
+/* NVIDIA's libraries load one another, and those must be this toolkit's too. */
+static char *first_stranger(const struct rows *rows, const struct toolkit *toolkit)
+{
+	array_each (row, rows) {
+		const char *path = row_field(row, 1);
+		auto_free char *own = xasprintf("%s/lib64/%s", toolkit->path, path_base(path));
+		if (str_eq(row->items[0], "loaded") &&
+		    str_matches(
+		            "libcublas* libcufft* libcurand* libcusparse* libcusolver* libnvrtc* libcudnn* libnccl* libnvJitLink* libcudart*",
+		            path_base(path)) &&
+		    !path_same(path, own))
+			return xstrdup(path);
+	}
+	return NULL;
+}
+
+static char *loaded_path(const struct rows *rows, const struct library *library)
+{
+	auto_free char *prefix = xasprintf("lib%s.so", library->link);
+	array_each (row, rows)
+		if (str_eq(row->items[0], "loaded") &&
+		    str_after(path_base(row_field(row, 1)), prefix))
+			return xstrdup(row_field(row, 1));
+	return NULL;
+}
+
+static void fail(struct verdict *verdict, struct library_result *result, const char *code,
+                 const char *what, char *evidence, const char *fix)
+{
+	auto_free char *detail = evidence;
+	result->result = "failed";
+	finding_fix(
+	        verdict_fail(verdict, "libraries", code, "%s %s: %s", result->name, what, detail),
+	        "%s", fix);
+}
+
+static void try_library(struct library_result *result, const struct library *library,
+                        struct verdict *verdict, const struct workshop *shop, bool has_gpu)
+{
+	static const char repair[] = "run 'cudaenv verify', or install the library again";
+	auto_process run = { 0 };
+	auto_free char *gencode = gencode_flags(verdict->targets, &verdict->driver);
+	auto_free char *arguments = xasprintf("%s -DWITH_%s libraries.cu -l%s -ldl -o %s", gencode,
+	                                      library->link, library->link, library->link);
+	if (!workshop_nvcc(shop, arguments, &run)) {
+		fail(verdict, result, "library-failed", "does not compile or link",
+		     first_error(&run), repair);
+		return;
+	}
+	int sm = has_gpu ? target_for(verdict->targets, verdict->driver.gpus.items[0].sm) : 0;
+	auto_free char *command = xasprintf("./%s %d", library->link, sm);
+	auto_rows rows = { 0 };
+	bool ended_well = workshop_run(shop, command, NULL, &run);
+	rows_parse(&rows, strbuf_text(&run.output));
+	result->path = loaded_path(&rows, library);
+	char *stranger = first_stranger(&rows, shop->subject->toolkit);
+	if (stranger)
+		fail(verdict, result, "shadowed-library",
+		     "uses a library from outside this toolkit", stranger,
+		     "add it to the toolkit with 'cudaenv install --with', and check LD_PRELOAD");
+	else if (rows_get(&rows, "wrong"))
+		fail(verdict, result, "library-failed", "failed its call",
+		     xstrdup(rows_get(&rows, "wrong")),
+		     "check that this version of the library supports the GPU and the driver");
+	else if (!ended_well || !result->path || (has_gpu && !rows_get(&rows, "right")))
+		fail(verdict, result, "library-failed", "does not load", first_error(&run), repair);
+	else
+		result->result = has_gpu ? "ran" : "loaded";
+}
+
+bool libraries_check(struct library_results *results, struct verdict *verdict,
+                     const struct subject *subject, struct error *err)
+{
+	auto_workshop shop = { 0 };
+	auto_free char *purpose = xasprintf("libraries %ld", (long)getpid());
+	bool has_gpu = verdict->kind == VERDICT_RAN;
+	if (!workshop_open(&shop, subject, &verdict->pairing, purpose, err) ||
+	    !workshop_add_source(&shop, "libraries.cu", err))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++) {
+		auto_free char *header = path_join("include", libraries[i].header);
+		if (!path_has(subject->toolkit->path, header))
+			continue;
+		struct library_result *result = array_push(results);
+		result->name = libraries[i].title;
+		try_library(result, &libraries[i], verdict, &shop, has_gpu);
+	}
+	if (!results->count)
+		finding_fix(findings_add(&verdict->findings, SEVERITY_WARNING, "no-libraries",
+		                         "CUDA %s has no library to check", subject->toolkit->name),
+		            "run 'cudaenv install %s --profile default'", subject->toolkit->name);
+	return fs_remove(shop.dir, err);
+}
+
+void library_results_release(struct library_results *results)
+{
+	array_each (result, results)
+		free(result->path);
+	free(results->items);
+}

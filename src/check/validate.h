@@ -1,0 +1,19 @@
+/* validate.h - proving a toolkit by compiling and running a kernel. */
+#pragma once
+
+#include "check/verdict.h"
+
+enum effort {
+	EFFORT_RECALL, /* a stored verdict serves; otherwise as EFFORT_RUN */
+	EFFORT_RUN,    /* run the kernel, recompiling only if something changed */
+	EFFORT_FRESH,  /* choose the compiler, compile and run afresh */
+};
+
+/* A toolkit that fails is a verdict, not an error. An error means that the root could not be
+ * written. On one host, validations of one toolkit take turns. */
+bool validate(struct verdict *verdict, const struct subject *subject, enum effort effort,
+              struct error *err);
+
+/* Chooses a compiler without trying it, and writes the shims and the environment file: what
+ * validate() also does, for when validation is skipped. */
+bool prepare_unchecked(const struct subject *subject, struct error *err);

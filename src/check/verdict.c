@@ -1,0 +1,163 @@
+#include "check/verdict.h"
+
+#include "base/fs.h"
+#include "machine/host.h"
+#include "machine/releases.h"
+#include "select/root.h"
+
+static const char *const names[] = { "failed", "compiled", "ran" };
+
+const char *verdict_name(enum verdict_kind kind)
+{
+	return names[kind];
+}
+
+static bool kind_named(const char *name, enum verdict_kind *kind)
+{
+	for (*kind = VERDICT_RAN; *kind > VERDICT_FAILED && !str_eq(name, names[*kind]);)
+		(*kind)--;
+	return str_eq(name, names[*kind]);
+}
+
+struct pairing_query subject_query(const struct subject *subject)
+{
+	return (struct pairing_query){ subject->settings, subject->toolkit, subject->base,
+		                       subject->project ? subject->project->gcc : 0 };
+}
+
+void subject_stamp(struct strbuf *buf, const struct subject *subject, const struct pairing *pairing)
+{
+	static const char *const files[] = { META_RECORD,        "bin/nvcc",
+		                             "bin/nvcc.profile", "bin/ptxas",
+		                             "nvvm/bin/cicc",    "include/crt/math_functions.h" };
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		auto_free char *path = path_join(subject->toolkit->path, files[i]);
+		path_stamp(buf, path);
+	}
+	path_stamp(buf, str_or(pairing->compiler.cxx, ""));
+	struct version glibc = host_glibc();
+	strbuf_printf(buf, "%u.%u;%s;%s;", glibc.part[0], glibc.part[1],
+	              str_or(env_get(subject->base, "NVCC_PREPEND_FLAGS"), ""),
+	              str_or(env_get(subject->base, "NVCC_APPEND_FLAGS"), ""));
+}
+
+struct finding *verdict_fail(struct verdict *verdict, const char *stage, const char *code,
+                             const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	auto_free char *message = xvasprintf(format, args);
+	va_end(args);
+	verdict->kind = VERDICT_FAILED;
+	verdict->stage = stage;
+	return findings_add(&verdict->findings, SEVERITY_ERROR, code, "%s", message);
+}
+
+void verdict_check_arch(struct verdict *verdict, const struct subject *subject)
+{
+	if (!subject->project || str_empty(verdict->targets))
+		return;
+	strlist_each (arch, &subject->project->arch) {
+		struct version sm = version_of(arch);
+		auto_free char *number = version_text(sm, 1);
+		if (!sm.count || str_has_word(verdict->targets, number))
+			continue;
+		auto_free char *releases = releases_with_target((int)sm.part[0], false);
+		struct finding *finding =
+		        findings_add(&verdict->findings, SEVERITY_WARNING, "arch-unsupported",
+		                     "%s asks for sm_%s, which CUDA %s cannot compile for",
+		                     subject->project->path, number, subject->toolkit->name);
+		if (releases)
+			finding_fix(finding, "use CUDA %s, or change 'arch'", releases);
+		else
+			finding_fix(finding, "no known release has it; this one has: %s",
+			            verdict->targets);
+	}
+}
+
+void verdict_release(struct verdict *verdict)
+{
+	free(verdict->evidence);
+	findings_release(&verdict->findings);
+	pairing_release(&verdict->pairing);
+	driver_release(&verdict->driver);
+	free(verdict->results);
+	free(verdict->runtime_library);
+	free(verdict->targets);
+	*verdict = (struct verdict){ 0 };
+}
+
+static char *host_file(const char *root, const char *toolkit, const char *name)
+{
+	auto_free char *dir = root_host_dir(root, toolkit);
+	return path_join(dir, name);
+}
+
+static char *stored_path(const struct subject *subject, const struct pairing *pairing)
+{
+	auto_strbuf key = { 0 };
+	subject_stamp(&key, subject, pairing);
+	driver_stamp(&key, subject->base);
+	if (!pairing->compiler.cxx)
+		strbuf_printf(&key, "%d %d", subject_query(subject).gcc, subject->settings->gcc);
+	auto_free char *fingerprint = str_fingerprint(strbuf_text(&key));
+	auto_free char *name = xasprintf("verdict-%s", fingerprint);
+	return host_file(subject->settings->root, subject->toolkit->name, name);
+}
+
+static bool store_gpus(const struct verdict *verdict, const struct subject *subject,
+                       struct error *err)
+{
+	auto_strlist seen = { 0 };
+	array_each (gpu, &verdict->driver.gpus) {
+		int target = target_for(verdict->targets, gpu->sm);
+		auto_free char *number = xasprintf("%d", target ? target : gpu->sm);
+		strlist_add_once(&seen, number);
+	}
+	auto_free char *path = host_file(subject->settings->root, subject->toolkit->name, "gpus");
+	auto_free char *text = strlist_join(&seen, " ");
+	return !seen.count || fs_write_text(path, text, 0644, err);
+}
+
+bool verdict_store(const struct verdict *verdict, const struct subject *subject, struct error *err)
+{
+	const struct finding *cause = findings_first(&verdict->findings, SEVERITY_ERROR);
+	auto_strbuf text = { 0 };
+	row_write(&text, "verdict", verdict_name(verdict->kind));
+	row_write(&text, "targets", verdict->targets);
+	if (cause)
+		row_write(&text, "cause", cause->code, cause->message, cause->fix);
+	auto_free char *path = stored_path(subject, &verdict->pairing);
+	auto_free char *last = host_file(subject->settings->root, subject->toolkit->name, "last");
+	return store_gpus(verdict, subject, err) &&
+	       fs_write_text(last, strbuf_text(&text), 0644, err) &&
+	       fs_write_text(path, strbuf_text(&text), 0644, err);
+}
+
+bool verdict_recall(struct verdict *verdict, const struct subject *subject)
+{
+	struct pairing_query query = subject_query(subject);
+	verdict_release(verdict);
+	pairing_recall(&verdict->pairing, &query);
+	auto_free char *path = stored_path(subject, &verdict->pairing);
+	auto_rows rows = { 0 };
+	if (!rows_try_read(&rows, path) || !kind_named(rows_get(&rows, "verdict"), &verdict->kind))
+		return false;
+	verdict->targets = xstrdup(rows_get(&rows, "targets"));
+	const struct strlist *cause = rows_find(&rows, "cause");
+	if (cause)
+		finding_fix(findings_add(&verdict->findings, SEVERITY_ERROR, row_field(cause, 1),
+		                         "%s", row_field(cause, 2)),
+		            "%s", row_field(cause, 3));
+	return true;
+}
+
+const char *verdict_last(const char *root, const char *toolkit)
+{
+	auto_free char *path = host_file(root, toolkit, "last");
+	auto_rows rows = { 0 };
+	enum verdict_kind kind;
+	return rows_try_read(&rows, path) && kind_named(rows_get(&rows, "verdict"), &kind)
+	               ? names[kind]
+	               : NULL;
+}
