@@ -1,0 +1,165 @@
+#include "commands/command.h"
+
+#include "base/path.h"
+
+#include <unistd.h>
+
+const struct command *command_named(const char *name)
+{
+	for (const struct command *const *command = commands; *command; command++)
+		if (str_eq((*command)->name, name) || str_eq((*command)->alias, name))
+			return *command;
+	return NULL;
+}
+
+enum status usage_error(const struct invocation *call, struct error *err, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	auto_free char *message = xvasprintf(format, args);
+	va_end(args);
+	error_set(err, "%s", message);
+	error_hint(err, "usage: cudaenv %s %s (see --help)", call->command->name,
+	           call->command->usage);
+	error_as(err, ERROR_USAGE);
+	return STATUS_USAGE;
+}
+
+static const struct command_option *find_option(const struct invocation *call, const char *name,
+                                                struct error *err)
+{
+	auto_strlist known = { 0 };
+	for (const struct command_option *option = call->command->options; option && option->name;
+	     option++) {
+		if (str_eq(option->name, name))
+			return option;
+		strlist_add(&known, option->name);
+	}
+	const char *closest = str_closest(name, &known);
+	usage_error(call, err, "unknown option '--%s'", name);
+	if (closest)
+		error_hint(err, "did you mean '--%s'?", closest);
+	return NULL;
+}
+
+static bool is_choice(const char *choices, const char *value)
+{
+	auto_strlist list = { 0 };
+	strlist_words(&list, choices, "|");
+	return list.count < 2 || strlist_has(&list, value);
+}
+
+/* Advances *words past a value that is a word of its own. */
+static bool take_option(struct invocation *call, char ***words, struct error *err)
+{
+	const char *word = **words + 2;
+	const char *equals = strchr(word, '=');
+	auto_free char *name = xstrndup(word, strcspn(word, "="));
+	const struct command_option *option = find_option(call, name, err);
+	if (!option)
+		return false;
+	const char *value = equals ? equals + 1 : option->value && (*words)[1] ? *++*words : NULL;
+	if (!option->value && equals)
+		usage_error(call, err, "--%s takes no value", name);
+	else if (option->value && str_empty(value))
+		usage_error(call, err, "--%s needs a value: %s", name, option->value);
+	else if (option->value && !is_choice(option->value, value))
+		usage_error(call, err, "'%s' is not a value of --%s: choose from %s", value, name,
+		            option->value);
+	else
+		strlist_addf(&call->options, "%s=%s", name, str_or(value, ""));
+	return !err->message;
+}
+
+bool command_parse(struct invocation *call, char **words, struct error *err)
+{
+	const struct command *command = call->command;
+	if (command->raw) {
+		call->rest = words;
+		return true;
+	}
+	for (bool literal = false; *words && !call->rest; words++) {
+		if (!literal && str_eq(*words, "--")) {
+			literal = true;
+			call->rest = command->takes_rest ? words + 1 : NULL;
+		} else if (literal || **words != '-' || str_eq(*words, "-")) {
+			strlist_add(&call->arguments, *words);
+		} else if (!str_after(*words, "--")) {
+			return !usage_error(call, err, "unknown option '%s'", *words);
+		} else if (!take_option(call, &words, err)) {
+			return false;
+		}
+	}
+	if (call->arguments.count > command->most)
+		return !usage_error(call, err, "unexpected argument '%s'",
+		                    call->arguments.items[command->most]);
+	return call->arguments.count >= command->fewest ||
+	       !usage_error(call, err, "an argument is missing");
+}
+
+const char *option(const struct invocation *call, const char *name)
+{
+	for (size_t i = call->options.count; i-- > 0;) {
+		const char *rest = str_after(call->options.items[i], name);
+		if (rest && *rest == '=')
+			return rest + 1;
+	}
+	return NULL;
+}
+
+void option_list(const struct invocation *call, const char *name, struct strlist *values)
+{
+	auto_free char *prefix = xasprintf("%s=", name);
+	strlist_each (given, &call->options)
+		strlist_words(values, str_after(given, prefix), ",");
+}
+
+const char *argument(const struct invocation *call, size_t index)
+{
+	return index < call->arguments.count ? call->arguments.items[index] : NULL;
+}
+
+enum status hand_over(char **argv, struct error *err)
+{
+	auto_free char *program = path_helper("cudaenv-store");
+	execv(program, argv);
+	error_errno(err, "cannot run '%s'", program);
+	error_hint(err, "cudaenv's installation is incomplete; install it again");
+	return STATUS_FAILED;
+}
+
+void print_overview(void)
+{
+	puts("cudaenv installs CUDA toolkits side by side, switches between them, and proves\n"
+	     "each switch with a kernel.\n\nUsage: cudaenv COMMAND [ARGUMENTS]\n\nCommands:");
+	for (const struct command *const *command = commands; *command; command++)
+		if ((*command)->summary)
+			printf("  %-12s %s\n", (*command)->name, (*command)->summary);
+	puts("\nA VERSION is 12, 12.4, 12.4.1, '>=12.1,<13', latest, system or a toolkit's name.\n"
+	     "Start with 'cudaenv install 12.4'. For more, see 'cudaenv COMMAND --help' and\n'man cudaenv'.");
+}
+
+void print_help(const struct command *command)
+{
+	enum {
+		HELP_COLUMN = 22
+	};
+	printf("Usage: cudaenv %s %s\n", command->name, command->usage);
+	if (command->alias)
+		printf("Also:  cudaenv %s\n", command->alias);
+	auto_free char *text = xasprintf("%s. %s", str_or(command->summary, "For the shell's use"),
+	                                 str_or(command->details, ""));
+	putchar('\n');
+	ui_wrap(stdout, text, 0, 0);
+	if (command->options)
+		puts("\nOptions:");
+	for (const struct command_option *option = command->options; option && option->name;
+	     option++) {
+		int used = printf("  --%s%s%s", option->name, option->value ? " " : "",
+		                  str_or(option->value, ""));
+		if (used >= HELP_COLUMN - 1)
+			used = 0, putchar('\n');
+		printf("%*s", HELP_COLUMN - used, "");
+		ui_wrap(stdout, option->help, HELP_COLUMN, HELP_COLUMN);
+	}
+}

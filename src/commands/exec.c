@@ -1,0 +1,73 @@
+#include "commands/session.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static bool reads_as_version(const struct settings *settings, const char *word)
+{
+	struct request request = { .version = spec_of(word) };
+	if (request.version.kind != SPEC_NAME)
+		return request.version.kind != SPEC_NONE;
+	/* A toolkit's name, such as local-12.4. A plain word is not looked up: it is the command.
+	 */
+	auto_toolkit toolkit = { 0 };
+	return version_of(word).count || (strchr(word, '-') && strchr(word, '.') &&
+	                                  toolkit_find(&toolkit, settings, &request));
+}
+
+static enum status run(struct invocation *call, struct error *err)
+{
+	char **words = call->rest;
+	const char *version = NULL;
+	bool validating = !str_eq(*words, "--no-check");
+	words += !validating;
+	if (*words && !str_eq(*words, "--") &&
+	    (str_eq(words[1], "--") || reads_as_version(&call->settings, *words)))
+		version = *words++;
+	if (str_eq(*words, "--"))
+		words++;
+	else if (*words && **words == '-')
+		return usage_error(call, err, "unknown option '%s'", *words);
+	if (!*words)
+		return usage_error(call, err, "a command is missing");
+
+	auto_session session = { 0 };
+	if (!session_open(&session, &call->settings, version, err)) {
+		if (version && spec_of(version).kind == SPEC_NAME &&
+		    !strpbrk(version, "0123456789"))
+			error_hint(
+			        err,
+			        "a word before '--' is a version; for a command, write 'cudaenv exec -- %s ...'",
+			        version);
+		return STATUS_FAILED;
+	}
+	session_activate(&session, validating);
+
+	/* execvp() searches the PATH of `environ`. */
+	char **own = environ;
+	char *none[] = { NULL };
+	environ = session.active.env.items ? session.active.env.items : none;
+	execvp(*words, words);
+	environ = own;
+	bool missing = errno == ENOENT;
+	error_errno(err, "cannot run '%s'", *words);
+	if (missing && session.selection.toolkit.name && part_matching(PART_PROGRAMS, *words))
+		free(toolkit_program(&session.selection.toolkit, *words, err));
+	else
+		error_hint(err, "%s",
+		           missing ? "check its spelling, and PATH"
+		                   : "check that it is a program that you may run");
+	return missing ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
+const struct command exec_command = {
+	.name = "exec",
+	.usage = "[--no-check] [VERSION] [--] COMMAND...",
+	.summary = "Run one command with a toolkit",
+	.details =
+	        "The first word is a version if it reads as one, or if '--' follows it. A toolkit is validated the first time that this machine meets it; if that fails, the command still runs, after a warning. The exit status is the command's own.",
+	.options = (const struct command_option[]){ { "no-check", NULL, "never validate" }, { 0 } },
+	.completes = ARGUMENTS_INSTALLED,
+	.raw = true,
+	.run = run,
+};

@@ -1,0 +1,124 @@
+#include "base/fs.h"
+#include "commands/session.h"
+#include "select/ini.h"
+#include "select/root.h"
+
+/* The project file of this directory, whether or not it exists. */
+static char *file_here(struct error *err)
+{
+	auto_free char *here = getcwd(NULL, 0);
+	if (!here) {
+		error_errno(err, "cannot tell the working directory");
+		error_hint(err, "change to the project's directory");
+		return NULL;
+	}
+	bool plain = !path_has(here, PROJECT_FILE) && path_has(here, PROJECT_FILE_PLAIN);
+	return path_join(here, plain ? PROJECT_FILE_PLAIN : PROJECT_FILE);
+}
+
+static bool save(const char *path, const char *text, struct error *err)
+{
+	if (!*text)
+		return unlink(path) == 0 || error_errno(err, "cannot remove '%s'", path);
+	/* Projects may share one file through links. A link from a stranger may lead anywhere. */
+	auto_free char *real = path_resolve(path);
+	if (!str_has_word(PROJECT_FILE " " PROJECT_FILE_PLAIN, path_base(real))) {
+		error_set(err, "'%s' is a link to '%s', which is no project file", path, real);
+		return error_hint(err, "edit that file yourself, or remove the link");
+	}
+	struct stat st;
+	mode_t mask = umask(0);
+	umask(mask);
+	if (fs_write(real, text, strlen(text),
+	             stat(real, &st) == 0 ? st.st_mode & 0777 : 0666 & ~mask, err))
+		return true;
+	return error_hint(
+	        err,
+	        "nothing has changed; make room or get the right to write there, or use 'cudaenv shell'");
+}
+
+static enum status show(struct error *err)
+{
+	auto_free char *here = getcwd(NULL, 0);
+	auto_project project = { 0 };
+	if (here && !project_find(&project, here, NULL, err))
+		return STATUS_FAILED;
+	if (project.request.version.kind == SPEC_NONE) {
+		error_set(err, "no project file sets a version here");
+		error_hint(err, "'cudaenv local VERSION' writes one");
+		return STATUS_FAILED;
+	}
+	ui_result("%s", project.request.version.text);
+	return STATUS_DONE;
+}
+
+/* Validates the project as it will be once the text is saved. */
+static bool try_out(struct invocation *call, const char *path, const char *text, struct error *err)
+{
+	auto_session session = { .settings = &call->settings };
+	struct project *project = &session.selection.project;
+	activation_base(&session.base);
+	if (!project_parse(project, path, text, err))
+		return false;
+	if (selection_resolve(&session.selection, &call->settings, ORIGIN_PROJECT,
+	                      &project->request.version, err))
+		return switch_allowed(call, &session, err);
+	if (err->kind != ERROR_ABSENT)
+		return false;
+	/* The message would name a file that does not say so yet. */
+	auto_free char *unsaved = xasprintf(" (set by %s)", path);
+	str_replace(&err->message, str_substitute(err->message, unsaved, ""));
+	if (!option(call, "force"))
+		return false;
+	report(REPORT_WARNING, "%s; %s", err->message, err->hint);
+	error_release(err);
+	return true;
+}
+
+static enum status run(struct invocation *call, struct error *err)
+{
+	const char *wanted = argument(call, 0);
+	if (wanted && option(call, "unset"))
+		return usage_error(call, err, "--unset takes no version");
+	if (!wanted && !option(call, "unset"))
+		return call->options.count ? usage_error(call, err, "a version is missing")
+		                           : show(err);
+
+	struct spec spec;
+	auto_free char *path = file_here(err);
+	if (!path || !root_check(call->settings.root, err) ||
+	    (wanted && !switch_version(call, wanted, &spec, err)))
+		return STATUS_FAILED;
+	if (!wanted && !path_exists(path)) {
+		report(REPORT_INFO, "this directory has no project file");
+		return STATUS_DONE;
+	}
+	auto_free char *old = path_exists(path) ? ini_load(path, err) : xstrdup("");
+	auto_free char *text =
+	        old ? project_with_version(path, old, wanted ? spec.text : NULL, err) : NULL;
+	if (!text || (wanted && !try_out(call, path, text, err)) || !save(path, text, err))
+		return STATUS_FAILED;
+	if (wanted)
+		report(REPORT_INFO, "%s now asks for %s", path, spec.text);
+	else
+		report(REPORT_INFO, *text ? "%s no longer sets a version" : "removed %s", path);
+	switch_warn_if_overridden(&call->settings, ORIGIN_PROJECT);
+	return STATUS_DONE;
+}
+
+const struct command local_command = {
+	.name = "local",
+	.usage = "[VERSION | --unset]",
+	.summary = "Switch this project",
+	.details =
+	        "Writes the version to .cudaenv in this directory, and keeps that file's other lines. The kernel is run first. With no version, prints the project's. --force also pins a version that is not installed.",
+	.options =
+	        (const struct command_option[]){
+	                { "unset", NULL,
+	                  "remove the version, and the file if nothing else is set" },
+	                SWITCH_OPTIONS,
+	                { 0 } },
+	.most = 1,
+	.completes = ARGUMENTS_INSTALLED,
+	.run = run,
+};

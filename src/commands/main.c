@@ -1,0 +1,88 @@
+/* The start of both cudaenv and libexec/cudaenv/cudaenv-store. */
+#include "commands/command.h"
+
+#include <locale.h>
+
+static bool is_help(const char *word)
+{
+	return str_eq(word, "--help") || str_eq(word, "-h");
+}
+
+static bool wants_help(const struct command *command, char **words)
+{
+	if (command->raw)
+		return command->summary && is_help(*words);
+	for (; *words && !str_eq(*words, "--"); words++)
+		if (is_help(*words))
+			return true;
+	return false;
+}
+
+static enum status unknown_command(const char *name, struct error *err)
+{
+	auto_strlist known = { 0 };
+	for (const struct command *const *command = commands; *command; command++) {
+		if ((*command)->summary)
+			strlist_add(&known, (*command)->name);
+		strlist_words(&known, (*command)->alias, " ");
+	}
+	const char *closest = str_closest(name, &known);
+	error_set(err, "unknown command '%s'", name);
+	if (closest)
+		error_hint(err, "did you mean '%s'?", closest);
+	else
+		error_hint(err, "'cudaenv --help' lists the commands");
+	return STATUS_USAGE;
+}
+
+static enum status dispatch(struct invocation *call, struct error *err)
+{
+	char **argv = call->argv;
+	if (str_eq(argv[1], "--version") || str_eq(argv[1], "-V")) {
+		puts("cudaenv " PACKAGE_VERSION);
+		return STATUS_DONE;
+	}
+	call->command = argv[1] ? command_named(argv[1]) : NULL;
+	if (!call->command && !has_all_commands)
+		return hand_over(argv, err);
+	if (!argv[1] || is_help(argv[1])) {
+		print_overview();
+		return argv[1] ? STATUS_DONE : STATUS_USAGE;
+	}
+	if (!call->command)
+		return unknown_command(argv[1], err);
+	if (wants_help(call->command, argv + 2)) {
+		print_help(call->command);
+		return STATUS_DONE;
+	}
+	if (!command_parse(call, argv + 2, err) ||
+	    (!call->command->no_settings && !settings_load(&call->settings, NULL, err)))
+		return STATUS_FAILED;
+	return call->command->run(call, err);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 1)
+		return STATUS_USAGE;
+	/* libarchive cannot read a name that is not ASCII in the C locale. */
+	if (has_all_commands)
+		setlocale(LC_CTYPE, "C.UTF-8");
+	ui_start();
+	auto_error err = { 0 };
+	struct invocation call = { .argv = argv };
+	enum status status = dispatch(&call, &err);
+	if (!err.message && (fflush(stdout) != 0 || ferror(stdout)))
+		error_errno(&err, "cannot write the result");
+	if (err.message) {
+		ui_error(&err);
+		if (status <= STATUS_FAILED)
+			status = err.kind == ERROR_USAGE        ? STATUS_USAGE
+			         : err.kind == ERROR_VALIDATION ? STATUS_INVALID
+			                                        : STATUS_FAILED;
+	}
+	settings_release(&call.settings);
+	strlist_release(&call.arguments);
+	strlist_release(&call.options);
+	return (int)status;
+}

@@ -1,0 +1,124 @@
+#include "store/mirror.h"
+#include "base/fs.h"
+#include "commands/wishes.h"
+#include "machine/host.h"
+#include "source/plan.h"
+#include "store/fetch.h"
+
+/* Lets any static web server answer for a directory. */
+static bool write_index(const char *dir, struct error *err)
+{
+	auto_strlist names = { 0 };
+	auto_strbuf page = { 0 };
+	path_list(dir, &names);
+	strbuf_puts(&page, "<!DOCTYPE html>\n<ul>\n");
+	strlist_each (name, &names)
+		if (str_is_name(name) && !str_matches("index.html *.part", name))
+			strbuf_printf(&page, "<li><a href=\"%s\">%s</a></li>\n", name, name);
+	strbuf_puts(&page, "</ul>\n");
+	auto_free char *path = path_join(dir, "index.html");
+	return fs_write_text(path, strbuf_text(&page), 0644, err);
+}
+
+static bool write_indexes(const char *top, struct error *err)
+{
+	auto_strlist dirs = { 0 };
+	path_glob(top, "*/redist", &dirs);
+	path_glob(top, "redist/nccl", &dirs);
+	path_glob(top, "redist/nccl/v*", &dirs);
+	strlist_each (dir, &dirs)
+		if (!write_index(dir, err))
+			return false;
+	return true;
+}
+
+static bool copy_archive(const struct settings *settings, struct component *component,
+                         const char *top, uint64_t *fetched_bytes, struct error *err)
+{
+	if (!str_eq(component->source, "nvidia")) {
+		error_set(err,
+		          "%s comes from the source %s, and a mirror holds only NVIDIA's own files",
+		          component->name, component->source);
+		return error_hint(err,
+		                  "for a locked project, run 'cudaenv lock --source nvidia' first");
+	}
+	const char *below = strstr(component->location, "://")
+	                            ? strstr(component->location, "/compute/") + strlen("/compute/")
+	                            : component->location;
+	auto_free char *path = path_join(top, below);
+	bool fetched = false;
+	struct stat st;
+	if (!fetch_to_file(settings, component, path, &fetched, err))
+		return false;
+	*fetched_bytes += fetched && stat(path, &st) == 0 ? (uint64_t)st.st_size : 0;
+	return true;
+}
+
+static bool copy_release(const struct settings *settings, const struct wishes *wishes,
+                         const struct request *request, const char *top, struct error *err)
+{
+	auto_inquiry inquiry = { .settings = settings,
+		                 .platform = host_platform(settings),
+		                 .lock = wishes->lock.request ? &wishes->lock : NULL };
+	auto_recipe recipe = { 0 };
+	uint64_t fetched = 0;
+	if (request->version.kind != SPEC_RANGE) {
+		error_set(err, "'%s' is not a release", request->version.text);
+		return error_hint(err, "'cudaenv versions --remote' lists them");
+	}
+	if (!plan_resolve(&inquiry, "nvidia", request, &recipe, err))
+		return false;
+	array_each (component, &recipe.components)
+		if (!copy_archive(settings, component, top, &fetched, err))
+			return false;
+	/* Last, so that the directory never lists a release whose files are still to come. */
+	strlist_each (location, &inquiry.manifests) {
+		auto_free char *text = mirror_read(settings, location, err);
+		auto_free char *path = path_join(top, location);
+		if (!text || !fs_write_text(path, text, 0644, err))
+			return false;
+	}
+	auto_free char *name = recipe_name(&recipe);
+	auto_free char *size = str_size(fetched);
+	if (!write_indexes(top, err))
+		return false;
+	ui_result("%s has CUDA %s (%s): %s%s", top, name, profile_name(recipe.profile),
+	          fetched ? "fetched " : "nothing was missing", fetched ? size : "");
+	return true;
+}
+
+static enum status run(struct invocation *call, struct error *err)
+{
+	auto_free char *top = path_resolve(argument(call, 0));
+	auto_wishes wishes = { 0 };
+	strlist_remove(&call->arguments, 0);
+	strlist_release(&call->settings.sources);
+	strlist_add(&call->settings.sources, "nvidia");
+	if (option(call, "platform"))
+		str_replace(&call->settings.platform,
+		            xasprintf("linux-%s", option(call, "platform")));
+	if (!wishes_read(&wishes, call, false, err))
+		return STATUS_FAILED;
+	if (wishes.gcc)
+		return usage_error(call, err, "gcc comes from conda, which a mirror cannot hold");
+	array_each (request, &wishes)
+		if (!copy_release(&call->settings, &wishes, request, top, err))
+			return STATUS_FAILED;
+	return STATUS_DONE;
+}
+
+const struct command mirror_command = {
+	.name = "mirror",
+	.usage = "DIR [VERSION...]",
+	.summary = "Fill a directory that serves installs without a network",
+	.details =
+	        "With no version, fetches what the project asks for. Files that are there already are kept. Elsewhere, set CUDAENV_MIRROR to that directory, or to any web server that serves it.",
+	.options = (const struct command_option[]){ WISH_OPTIONS,
+	                                            { "platform", "x86_64|sbsa|aarch64|ppc64le",
+	                                              "fetch for another kind of machine" },
+	                                            { 0 } },
+	.fewest = 1,
+	.most = ANY_NUMBER,
+	.completes = ARGUMENTS_RELEASES,
+	.run = run,
+};

@@ -1,0 +1,186 @@
+#include "commands/session.h"
+
+#include "activate/shims.h"
+#include "advise/automatic.h"
+#include "base/path.h"
+
+bool session_open(struct session *session, const struct settings *settings, const char *version,
+                  struct error *err)
+{
+	session->settings = settings;
+	activation_base(&session->base);
+	return selection_make(&session->selection, settings, version, err);
+}
+
+void session_release(struct session *session)
+{
+	selection_release(&session->selection);
+	strlist_release(&session->base);
+	activated_release(&session->active);
+}
+
+struct subject session_subject(const struct session *session)
+{
+	return (struct subject){ session->settings, &session->selection.toolkit,
+		                 &session->selection.project, &session->base };
+}
+
+bool session_need_toolkit(struct session *session, struct error *err)
+{
+	struct toolkit *toolkit = &session->selection.toolkit;
+	if (toolkit->name)
+		return true;
+	auto_free char *nvcc = shims_bypass(&session->base, "nvcc", NULL, err);
+	if (!nvcc)
+		return false;
+	auto_free char *real = path_resolve(nvcc);
+	auto_free char *bin = path_parent(real);
+	auto_free char *dir = path_parent(bin);
+	/* That nvcc may be a script that stands for the one in CUDA_HOME. */
+	if (!path_has(bin, "nvcc.profile") && !str_empty(env_get(&session->base, "CUDA_HOME")))
+		str_replace(&dir, path_resolve(env_get(&session->base, "CUDA_HOME")));
+	if (toolkit_at(toolkit, session->settings, dir))
+		return true;
+	error_set(err,
+	          "no toolkit is chosen here, and the system's '%s' is not one that cudaenv knows",
+	          nvcc);
+	return error_hint(err, "run 'cudaenv adopt' to register it");
+}
+
+static void warn_of(const struct findings *findings, const char *toolkit)
+{
+	array_each (finding, findings) {
+		if (finding->severity == SEVERITY_ERROR)
+			report(REPORT_WARNING,
+			       "CUDA %s failed validation here: %s; see 'cudaenv check %s'",
+			       toolkit, finding->message, toolkit);
+		else if (finding->severity == SEVERITY_WARNING)
+			report(REPORT_WARNING, "%s; %s", finding->message, finding->fix);
+	}
+}
+
+static void find_pairing(struct verdict *verdict, const struct subject *subject, bool validating)
+{
+	struct pairing_query query = subject_query(subject);
+	auto_error err = { 0 };
+	if (validating && validate(verdict, subject, EFFORT_RECALL, &err)) {
+		warn_of(&verdict->findings, subject->toolkit->name);
+		return;
+	}
+	if (validating)
+		report(REPORT_WARNING, "%s", err.message);
+	else if (verdict_recall(verdict, subject))
+		verdict_check_arch(verdict, subject);
+	warn_of(&verdict->findings, subject->toolkit->name);
+	if (!verdict->pairing.compiler.cxx && !pairing_get(&verdict->pairing, &query, &err) &&
+	    !verdict->findings.count)
+		report(REPORT_WARNING, "%s; %s", err.message, err.hint);
+}
+
+void session_activate(struct session *session, bool validating)
+{
+	const struct selection *selection = &session->selection;
+	if (selection->toolkit.name) {
+		auto_verdict verdict = { 0 };
+		struct subject subject = session_subject(session);
+		find_pairing(&verdict, &subject, validating);
+		activate(&session->active,
+		         &(struct activation){ session->settings, &selection->toolkit,
+		                               &selection->project, &verdict.pairing },
+		         &session->base);
+	} else {
+		env_copy(&session->active.env, &session->base);
+	}
+	if (session->active.shadowed && !session->settings->quiet)
+		report(REPORT_NOTE,
+		       "LD_LIBRARY_PATH is left alone, so as not to shadow %s ('library_path = on' overrides)",
+		       session->active.shadowed);
+	if (selection->origin == ORIGIN_ARGUMENT) {
+		env_set(&session->active.env, VERSION_VARIABLE, selection_name(selection));
+		strlist_add(&session->active.names, VERSION_VARIABLE);
+	}
+}
+
+void verdict_say_findings(const struct verdict *verdict, const char *toolkit)
+{
+	const struct finding *cause = findings_first(&verdict->findings, SEVERITY_ERROR);
+	if (cause) {
+		auto_strbuf text = { 0 };
+		strbuf_printf(&text, "CUDA %s failed at the stage '%s': %s", toolkit,
+		              verdict->stage, cause->message);
+		if (verdict->evidence)
+			strbuf_printf(&text, "\n    %s", verdict->evidence);
+		ui_finding(&(struct finding){ SEVERITY_ERROR, cause->code, text.data, cause->fix });
+	}
+	array_each (finding, &verdict->findings)
+		if (finding != cause && finding->severity != SEVERITY_NOTE)
+			ui_finding(finding);
+}
+
+void verdict_say(const struct verdict *verdict, const char *toolkit)
+{
+	const struct finding *why = findings_first(&verdict->findings, SEVERITY_NOTE);
+	size_t gpus = verdict->driver.gpus.count;
+	if (verdict->kind == VERDICT_RAN && gpus == 1)
+		report(REPORT_INFO, "CUDA %s: the kernel ran on the %s", toolkit,
+		       verdict->driver.gpus.items[0].name);
+	else if (verdict->kind == VERDICT_RAN)
+		report(REPORT_INFO, "CUDA %s: the kernel ran on all %zu GPUs", toolkit, gpus);
+	else if (verdict->kind == VERDICT_COMPILED)
+		report(REPORT_INFO, "CUDA %s: the kernel compiled, but was not run: %s", toolkit,
+		       why && str_eq(why->code, "no-gpu") ? "no visible GPU" : "no driver");
+	verdict_say_findings(verdict, toolkit);
+}
+
+bool switch_version(const struct invocation *call, const char *text, struct spec *spec,
+                    struct error *err)
+{
+	if (!spec_parse(text, spec, err))
+		return false;
+	if (spec->kind != SPEC_AUTO)
+		return true;
+	auto_toolkits toolkits = { 0 };
+	auto_strlist releases = { 0 };
+	toolkits_list(&toolkits, &call->settings);
+	array_each (toolkit, &toolkits)
+		if (toolkit->root)
+			strlist_take(&releases, version_text(toolkit->version, VERSION_PARTS));
+	if (automatic_release(&call->settings, &releases, spec, err))
+		return true;
+	error_set(err, "no installed toolkit suits this machine");
+	return error_hint(err, "run 'cudaenv install auto'");
+}
+
+bool switch_allowed(const struct invocation *call, const struct session *session, struct error *err)
+{
+	const char *name = session->selection.toolkit.name;
+	struct subject subject = session_subject(session);
+	if (!name)
+		return true;
+	if (option(call, "no-check"))
+		return prepare_unchecked(&subject, err);
+	auto_verdict verdict = { 0 };
+	if (!validate(&verdict, &subject, EFFORT_RUN, err))
+		return false;
+	verdict_say(&verdict, name);
+	if (verdict.kind >= (option(call, "require-gpu") ? VERDICT_RAN : VERDICT_COMPILED) ||
+	    option(call, "force"))
+		return true;
+	error_set(err, "not switching to CUDA %s%s", name,
+	          verdict.kind == VERDICT_FAILED ? "" : ", since --require-gpu was given");
+	error_hint(err, "nothing has changed; --force switches all the same");
+	return error_as(err, ERROR_VALIDATION);
+}
+
+void switch_warn_if_overridden(const struct settings *settings, enum origin origin)
+{
+	auto_selection now = { 0 };
+	auto_error ignored = { 0 };
+	report_listen(NULL);
+	selection_make(&now, settings, NULL, &ignored);
+	ui_start();
+	auto_free char *cause = selection_cause(&now);
+	if (now.origin != ORIGIN_ARGUMENT && now.origin < origin)
+		report(REPORT_NOTE, "here, %s still decides%s", cause,
+		       now.origin == ORIGIN_SHELL ? "; 'cudaenv shell --unset' ends that" : "");
+}

@@ -1,0 +1,51 @@
+/* session.h - the steps that the commands which use or switch a toolkit have in common. */
+#pragma once
+
+#include "check/validate.h"
+#include "commands/command.h"
+#include "select/selection.h"
+
+/* What applies here, and the environment to start from. */
+struct session {
+	const struct settings *settings; /* borrowed */
+	struct selection selection;
+	struct strlist base; /* ours, with no toolkit active */
+	struct activated active;
+};
+#define auto_session CLEANUP(session_release) struct session
+
+/* version may be NULL. The base is set even on an error. */
+bool session_open(struct session *session, const struct settings *settings, const char *version,
+                  struct error *err);
+void session_release(struct session *session);
+struct subject session_subject(const struct session *session);
+
+/* For a command that needs a directory: makes `system` mean the toolkit that PATH or CUDA_HOME has.
+ */
+bool session_need_toolkit(struct session *session, struct error *err);
+
+/* Fills `active`. With `validating`, a toolkit is validated the first time that this host meets
+ * it; a failure is reported, and changes nothing. A version that was an argument is put into
+ * CUDAENV_VERSION, so that shims and hooks further down agree. */
+void session_activate(struct session *session, bool validating);
+
+/* Says in one line what a verdict is, or at length why it failed. */
+void verdict_say(const struct verdict *verdict, const char *toolkit);
+/* The failed stage, its cause, the tool's own error and the fix; or the warnings. */
+void verdict_say_findings(const struct verdict *verdict, const char *toolkit);
+
+#define SWITCH_OPTIONS                                                                             \
+	{ "force", NULL, "switch even if validation fails" },                                      \
+	        { "no-check", NULL, "skip validation" },                                           \
+	{                                                                                          \
+		"require-gpu", NULL, "refuse unless the kernel ran on a GPU"                       \
+	}
+
+/* Reads the version that a switch is asked for; `auto` becomes the best one installed. */
+bool switch_version(const struct invocation *call, const char *text, struct spec *spec,
+                    struct error *err);
+/* Validates the session's toolkit as the options say. False means that nothing may change. */
+bool switch_allowed(const struct invocation *call, const struct session *session,
+                    struct error *err);
+/* Says so if something else still decides in this directory. */
+void switch_warn_if_overridden(const struct settings *settings, enum origin origin);

@@ -1,0 +1,149 @@
+#include "commands/ui.h"
+
+#include "commands/progress.h"
+
+#include <unistd.h>
+
+static bool is_colourful(FILE *stream)
+{
+	return isatty(fileno(stream)) && str_empty(getenv("NO_COLOR")) &&
+	       !str_eq(getenv("TERM"), "dumb");
+}
+
+static void say(const char *label, const char *colour, const char *text)
+{
+	auto_free char *safe = str_printable(text);
+	flockfile(stderr);
+	fflush(stdout);
+	progress_clear();
+	if (!label)
+		fprintf(stderr, "cudaenv: %s\n", safe);
+	else if (is_colourful(stderr))
+		fprintf(stderr, "cudaenv: \033[%sm%s:\033[m %s\n", colour, label, safe);
+	else
+		fprintf(stderr, "cudaenv: %s: %s\n", label, safe);
+	funlockfile(stderr);
+}
+
+void ui_message(enum report_level level, const char *text)
+{
+	static const char *const labels[] = { NULL, "note", "warning" };
+	say(labels[level], level == REPORT_WARNING ? "1;33" : "1", text);
+}
+
+void ui_start(void)
+{
+	static const struct listener printer = { ui_message, progress_show };
+	report_listen(&printer);
+}
+
+void ui_error(const struct error *err)
+{
+	say("error", "1;31", err->message);
+	if (err->hint)
+		say("hint", "1;36", err->hint);
+}
+
+void ui_finding(const struct finding *finding)
+{
+	static const char *const colours[] = { "1;31", "1;33", "1" };
+	say(severity_name(finding->severity), colours[finding->severity], finding->message);
+	if (*finding->fix)
+		say("hint", "1;36", finding->fix);
+}
+
+void ui_findings(const struct findings *findings)
+{
+	array_each (finding, findings)
+		ui_finding(finding);
+}
+
+void ui_result(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	auto_free char *text = xvasprintf(format, args);
+	va_end(args);
+	auto_free char *safe = str_printable(text);
+	puts(safe);
+}
+
+void table_add_row(struct rows *table, const char *const *cells, size_t count)
+{
+	struct strlist *row = array_push(table);
+	for (size_t i = 0; i < count; i++)
+		strlist_take(row, str_printable(cells[i] ? cells[i] : "-"));
+}
+
+void ui_table(const struct rows *table)
+{
+	size_t columns = table->count ? table->items[0].count : 0;
+	auto_free size_t *widths = xcalloc(columns, sizeof(size_t));
+	array_each (row, table)
+		for (size_t i = 0; i < columns; i++)
+			if (strlen(row_field(row, i)) > widths[i])
+				widths[i] = strlen(row_field(row, i));
+	array_each (row, table) {
+		auto_strbuf line = { 0 };
+		for (size_t i = 0; i < columns; i++)
+			strbuf_printf(&line, "%-*s  ", (int)widths[i], row_field(row, i));
+		while (line.length && line.data[line.length - 1] == ' ')
+			line.data[--line.length] = '\0';
+		printf(row == table->items && is_colourful(stdout) ? "\033[1m%s\033[m\n" : "%s\n",
+		       strbuf_text(&line));
+	}
+}
+
+void ui_wrap(FILE *stream, const char *text, int column, int indent)
+{
+	enum {
+		WIDTH = 80
+	};
+	auto_free char *safe = str_printable(text);
+	auto_strlist words = { 0 };
+	strlist_words(&words, safe, " ");
+	for (size_t i = 0; i < words.count; i++) {
+		int length = (int)strlen(words.items[i]);
+		if (i && column + 1 + length > WIDTH) {
+			fprintf(stream, "\n%*s", indent, "");
+			column = indent;
+		} else if (i) {
+			column += fprintf(stream, " ");
+		}
+		column += fprintf(stream, "%s", words.items[i]);
+	}
+	fputc('\n', stream);
+}
+
+void ui_json(json_t *value)
+{
+	json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+	putchar('\n');
+	json_decref(value);
+}
+
+json_t *json_text(const char *text)
+{
+	json_t *value = text ? json_string(text) : json_null();
+	auto_free char *safe = value ? NULL : str_printable(text);
+	return value ? value : json_string(safe);
+}
+
+json_t *json_texts(const struct strlist *list)
+{
+	json_t *array = json_array();
+	strlist_each (text, list)
+		json_array_append_new(array, json_text(text));
+	return array;
+}
+
+json_t *json_findings(const struct findings *findings)
+{
+	json_t *array = json_array();
+	array_each (finding, findings)
+		json_array_append_new(array, json_pack("{s:s,s:s,s:o,s:o}", "code", finding->code,
+		                                       "severity", severity_name(finding->severity),
+		                                       "message", json_text(finding->message),
+		                                       "fix", json_text(finding->fix)));
+	return array;
+}

@@ -1,0 +1,173 @@
+#include "activate/shims.h"
+#include "base/fs.h"
+#include "commands/command.h"
+#include "select/root.h"
+#include "store/collect.h"
+#include "store/gcc.h"
+#include "store/inspect.h"
+
+/* A version must mean exactly one toolkit here, since the newest match is a poor guess. */
+static char *name_meant(const struct settings *settings, const char *word, struct error *err)
+{
+	struct spec spec;
+	if (!spec_parse(word, &spec, err))
+		return NULL;
+	/* It may be damaged, or half removed with only the global link left. */
+	auto_free char *home = path_join("versions", spec.text);
+	auto_free char *link = path_join(settings->root, "current");
+	auto_free char *global = path_read_link(link);
+	if (str_is_name(spec.text) && (path_has(settings->root, home) || str_eq(global, home)))
+		return xstrdup(spec.text);
+
+	auto_toolkits all = { 0 };
+	auto_strlist names = { 0 };
+	const struct toolkit *elsewhere = NULL;
+	toolkits_list(&all, settings);
+	array_each (toolkit, &all) {
+		if (!spec_matches(&spec, toolkit->version) && !str_eq(toolkit->name, spec.text))
+			continue;
+		if (str_eq(toolkit->root, settings->root))
+			strlist_add(&names, toolkit->name);
+		else
+			elsewhere = toolkit;
+	}
+	if (names.count == 1)
+		return xstrdup(names.items[0]);
+	auto_free char *list = strlist_join(&names, ", ");
+	if (names.count)
+		error_set(err, "'%s' could be any of %s", word, list);
+	else if (elsewhere)
+		error_set(err, "CUDA %s is in '%s', which is not yours to remove", elsewhere->name,
+		          elsewhere->path);
+	else
+		error_set(err, "CUDA %s is not installed", spec.text);
+	error_hint(err, "give a whole name, as 'cudaenv versions' lists it");
+	return NULL;
+}
+
+static bool nothing_would_be_lost(const char *home, struct error *err)
+{
+	enum {
+		SHOWN = 20
+	};
+	auto_inspection found = { 0 };
+	if (!path_exists(home))
+		return true;
+	if (!inspect(&found, home, false, err))
+		return error_hint(err,
+		                  "it may hold files of yours; --force removes it all the same");
+	strlist_merge(&found.extra, &found.changed);
+	if (!found.extra.count)
+		return true;
+	auto_strbuf list = { 0 };
+	for (size_t i = 0; i < found.extra.count && i < SHOWN; i++)
+		strbuf_printf(&list, "\n    %s", found.extra.items[i]);
+	if (found.extra.count > SHOWN)
+		strbuf_printf(&list, "\n    and %zu more, which 'cudaenv verify' lists",
+		              found.extra.count - SHOWN);
+	error_set(err, "'%s' has files that cudaenv did not put there:%s", home,
+	          strbuf_text(&list));
+	return error_hint(err, "move them elsewhere, or give --force to delete them too");
+}
+
+static bool release_global(const struct settings *settings, const char *name, const char *path,
+                           struct error *err)
+{
+	auto_free char *link = path_join(settings->root, "current");
+	auto_free char *target = path_read_link(link);
+	if (!target || !(str_eq(str_after(target, "versions/"), name) || str_eq(target, path)))
+		return true;
+	report(REPORT_NOTE,
+	       "%s was the global toolkit, so now there is none; choose one with 'cudaenv global'",
+	       name);
+	if (!fs_remove(link, err))
+		return false;
+	root_touch(settings->root);
+	return true;
+}
+
+static bool remove_one(struct store *store, const char *name, struct error *err)
+{
+	const struct settings *settings = store->settings;
+	if (str_after(name, "gcc@")) {
+		auto_free char *home = gcc_home(settings->root, str_to_int(name + strlen("gcc@")));
+		if (!store_discard(store, home, err))
+			return false;
+		ui_result("removed %s", name);
+		return true;
+	}
+	auto_toolkit toolkit = { 0 };
+	toolkit_open(&toolkit, settings->root, name);
+	if (!remove_toolkit(store, name, err) || !release_global(settings, name, toolkit.path, err))
+		return false;
+	if (str_eq(toolkit.source, "adopted"))
+		ui_result("forgot %s; %s is untouched", name,
+		          str_or(rows_get(&toolkit.record, "origin"), toolkit.path));
+	else
+		ui_result("removed CUDA %s", name);
+	return true;
+}
+
+static char *target_of(const struct invocation *call, const char *word, struct error *err)
+{
+	const char *root = call->settings.root;
+	if (str_after(word, "gcc@")) {
+		auto_free char *home = gcc_home(root, str_to_int(word + strlen("gcc@")));
+		if (path_exists(home))
+			return xstrdup(word);
+		error_set(err, "cudaenv has not installed %s", word);
+		error_hint(err, "its compilers are in %s/compilers", root);
+		return NULL;
+	}
+	auto_free char *name = name_meant(&call->settings, word, err);
+	auto_free char *home = name ? xasprintf("%s/versions/%s", root, name) : NULL;
+	return name && (option(call, "force") || nothing_would_be_lost(home, err))
+	               ? str_steal(&name)
+	               : NULL;
+}
+
+static enum status run(struct invocation *call, struct error *err)
+{
+	auto_store store = { 0 };
+	auto_strlist names = { 0 };
+	if (path_exists(call->settings.root) &&
+	    !store_open(&store, &call->settings, "'cudaenv uninstall'", err))
+		return STATUS_FAILED;
+	strlist_each (word, &call->arguments) {
+		auto_free char *name = target_of(call, word, err);
+		if (!name)
+			return STATUS_FAILED;
+		strlist_add_once(&names, name);
+	}
+	strlist_each (name, &names)
+		if (!remove_one(&store, name, err))
+			return STATUS_FAILED;
+	if (!shims_refresh(&call->settings, err))
+		return STATUS_FAILED;
+
+	auto_garbage garbage = { 0 };
+	auto_error ignored = { 0 };
+	auto_free char *size = garbage_find(&garbage, &call->settings, &ignored) && garbage.bytes
+	                               ? str_size(garbage.bytes)
+	                               : NULL;
+	if (size)
+		report(REPORT_INFO, "%s stays stored for a quick reinstall; 'cudaenv gc' frees it",
+		       size);
+	return STATUS_DONE;
+}
+
+const struct command uninstall_command = {
+	.name = "uninstall",
+	.usage = "NAME...",
+	.summary = "Remove toolkits",
+	.details =
+	        "An adopted toolkit is only forgotten. gcc@11 names a compiler that cudaenv installed. The unpacked archives stay in the store until 'cudaenv gc'.",
+	.options =
+	        (const struct command_option[]){
+	                { "force", NULL, "also delete files that you put into the toolkit" },
+	                { 0 } },
+	.fewest = 1,
+	.most = ANY_NUMBER,
+	.completes = ARGUMENTS_INSTALLED,
+	.run = run,
+};

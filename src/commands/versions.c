@@ -1,0 +1,86 @@
+#include "commands/session.h"
+#include "select/root.h"
+
+/* In versions_remote.c, which only the program in libexec has. */
+enum status versions_remote(struct invocation *call, struct error *err) __attribute__((weak));
+
+static json_t *json_toolkit(const struct toolkit *toolkit, const char *verdict, bool active)
+{
+	uint64_t size = 0;
+	auto_free char *version = version_text(toolkit->version, VERSION_PARTS);
+	str_to_u64(rows_get(&toolkit->record, "size"), &size);
+	return json_pack("{s:o,s:o,s:o,s:o,s:b,s:o,s:I,s:o}", "name", json_text(toolkit->name),
+	                 "version", json_text(version), "path", json_text(toolkit->path), "source",
+	                 json_text(toolkit->source), "active", active, "profile",
+	                 json_text(rows_get(&toolkit->record, "profile")), "size", (json_int_t)size,
+	                 "verdict", json_text(verdict));
+}
+
+static void add_row(struct rows *table, const struct toolkit *toolkit, const char *root,
+                    const char *verdict, bool active)
+{
+	uint64_t bytes = 0;
+	const char *profile = rows_get(&toolkit->record, "profile");
+	auto_free char *size = profile && str_to_u64(rows_get(&toolkit->record, "size"), &bytes)
+	                               ? str_size(bytes)
+	                               : NULL;
+	auto_free char *name = xasprintf("%c %s", active ? '*' : ' ', toolkit->name);
+	auto_free char *source =
+	        xasprintf("%s%s", toolkit->source,
+	                  toolkit->root && !str_eq(toolkit->root, root) ? " (shared)" : "");
+	table_row(table, name, source, profile, size, verdict);
+}
+
+static enum status run(struct invocation *call, struct error *err)
+{
+	if (option(call, "remote"))
+		return versions_remote ? versions_remote(call, err) : hand_over(call->argv, err);
+	if (call->arguments.count || option(call, "source"))
+		return usage_error(call, err, "a version or a source goes with --remote");
+	if (!root_check(call->settings.root, err))
+		return STATUS_FAILED;
+
+	auto_toolkits toolkits = { 0 };
+	auto_selection selection = { 0 };
+	auto_error unmet = { 0 };
+	toolkits_list(&toolkits, &call->settings);
+	if (!selection_make(&selection, &call->settings, NULL, &unmet))
+		report(REPORT_WARNING, "%s", unmet.message);
+
+	json_auto_t *array = json_array();
+	auto_rows table = { 0 };
+	table_row(&table, "  NAME", "SOURCE", "PROFILE", "SIZE", "VERDICT");
+	array_each (toolkit, &toolkits) {
+		const char *verdict = verdict_last(call->settings.root, toolkit->name);
+		bool active = str_eq(toolkit->path, selection.toolkit.path);
+		json_array_append_new(array, json_toolkit(toolkit, verdict, active));
+		add_row(&table, toolkit, call->settings.root, verdict, active);
+	}
+	if (option(call, "json"))
+		ui_json(json_incref(array));
+	else if (toolkits.count)
+		ui_table(&table);
+	else
+		report(REPORT_INFO,
+		       "no toolkit is installed; 'cudaenv install auto' installs one that suits this machine");
+	return STATUS_DONE;
+}
+
+const struct command versions_command = {
+	.name = "versions",
+	.alias = "list",
+	.usage = "[--remote [VERSION]]",
+	.summary = "List the toolkits here, or the releases on offer",
+	.details =
+	        "A * marks the toolkit that applies in this directory. The verdict is the last one that it got on this machine. Toolkits share the files that they have in common, so their sizes can add up to more than the disk holds.",
+	.options =
+	        (const struct command_option[]){
+	                { "remote", NULL,
+	                  "list the releases, and whether this machine can run each; with a version, list that release's components and their sizes" },
+	                { "source", "nvidia|conda", "ask only this source" },
+	                OPTION_JSON,
+	                { 0 } },
+	.most = 1,
+	.completes = ARGUMENTS_RELEASES,
+	.run = run,
+};

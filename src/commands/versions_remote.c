@@ -1,0 +1,118 @@
+/* The half of 'versions' that asks a source. */
+#include "commands/session.h"
+#include "machine/host.h"
+#include "machine/releases.h"
+#include "source/source.h"
+
+enum status versions_remote(struct invocation *call, struct error *err);
+
+/* The word is for JSON, and the phrase for people. */
+static const char *judge(struct version release, const struct driver *driver, const char **phrase)
+{
+	static const char *const faults[][2] = {
+		{ "driver-too-old", "no: the driver is too old" },
+		{ "gpu-too-new", "no: the GPU is too new" },
+		{ "gpu-too-old", "no: the GPU is too old" },
+	};
+	auto_findings findings = { 0 };
+	release_findings(release, NULL, driver, &findings);
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
+		*phrase = faults[i][1];
+		if (findings_get(&findings, faults[i][0]))
+			return "no";
+	}
+	if (driver->state != DRIVER_READY) {
+		*phrase = driver->state == DRIVER_ABSENT ? "builds only: no driver"
+		                                         : "builds only: no usable GPU";
+		return "unknown";
+	}
+	bool limited = release_outruns_driver(release, driver);
+	*phrase = limited ? "yes, without PTX JIT" : "yes";
+	return limited ? "without-ptx" : "yes";
+}
+
+static bool list_releases(struct invocation *call, struct inquiry *inquiry,
+                          const struct strlist *sources, struct error *err)
+{
+	auto_strlist releases = { 0 };
+	const char *source = NULL;
+	if (!sources_releases(inquiry, sources, &releases, &source, err))
+		return false;
+	auto_strlist base = { 0 };
+	auto_driver driver = { 0 };
+	activation_base(&base);
+	driver_probe(&driver, &base);
+
+	json_auto_t *array = json_array();
+	auto_rows table = { 0 };
+	table_row(&table, "RELEASE", "SOURCE", "INSTALLED", "DRIVER", "RUNS HERE");
+	strlist_each (release, &releases) {
+		auto_toolkit toolkit = { 0 };
+		bool installed = toolkit_find(&toolkit, &call->settings,
+		                              &(struct request){ .version = spec_of(release) }) &&
+		                 str_eq(toolkit.name, release);
+		const char *needs = release_field(version_of(release), RELEASE_DRIVER);
+		const char *phrase = NULL;
+		const char *runs = judge(version_of(release), &driver, &phrase);
+		table_row(&table, release, source, installed ? "yes" : NULL, needs, phrase);
+		json_array_append_new(array, json_pack("{s:s,s:s,s:s,s:b,s:o,s:s}", "name", release,
+		                                       "version", release, "source", source,
+		                                       "installed", installed, "driver",
+		                                       json_text(needs), "runs", runs));
+	}
+	if (option(call, "json"))
+		ui_json(json_incref(array));
+	else
+		ui_table(&table);
+	return true;
+}
+
+static bool list_components(struct invocation *call, struct inquiry *inquiry,
+                            const struct strlist *sources, struct error *err)
+{
+	auto_request request = { .profile = PROFILE_NONE };
+	auto_recipe recipe = { 0 };
+	if (!spec_parse(argument(call, 0), &request.version, err))
+		return false;
+	if (request.version.kind != SPEC_RANGE)
+		return !usage_error(call, err, "'%s' is no release", request.version.text);
+	if (!sources_toolkit(inquiry, sources, &request, &recipe, err))
+		return false;
+
+	json_auto_t *array = json_array();
+	auto_rows table = { 0 };
+	table_row(&table, "--with", "PROFILE", "DOWNLOAD", "COMPONENT", "VERSION");
+	strlist_each (name, &recipe.parts) {
+		const struct strlist *part = rows_find(asset_table("parts"), name);
+		const char *profile =
+		        str_or(profile_name(part ? part_profile(part) : PROFILE_FULL), NULL);
+		array_each (component, &recipe.components) {
+			if (!str_eq(component->part, name))
+				continue;
+			auto_free char *size = component->size ? str_size(component->size) : NULL;
+			table_row(&table, name, profile, size, component->name, component->version);
+			json_array_append_new(
+			        array,
+			        json_pack("{s:s,s:s,s:s,s:o,s:I}", "name", name, "component",
+			                  component->name, "version", component->version, "profile",
+			                  json_text(profile), "size", (json_int_t)component->size));
+		}
+	}
+	report(REPORT_INFO, "CUDA %s from %s, for %s", recipe.release, recipe.source,
+	       recipe.platform);
+	if (option(call, "json"))
+		ui_json(json_incref(array));
+	else
+		ui_table(&table);
+	return true;
+}
+
+enum status versions_remote(struct invocation *call, struct error *err)
+{
+	auto_inquiry inquiry = { .settings = &call->settings,
+		                 .platform = host_platform(&call->settings) };
+	auto_strlist named = { 0 };
+	strlist_words(&named, option(call, "source"), "");
+	return status_of((call->arguments.count ? list_components : list_releases)(
+	        call, &inquiry, named.count ? &named : &call->settings.sources, err));
+}
