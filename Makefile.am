@@ -12,7 +12,7 @@ nodist_liblight_a_SOURCES = assets.c
 libheavy_a_SOURCES =
 heavy_commands =
 assets =
-dist_man_MANS =
+dist_man_MANS = man/cudaenv.1 man/cudaenv.5
 light_libs = liblight.a $(LIGHT_LIBS)
 heavy_libs = libheavy.a $(light_libs) $(HEAVY_LIBS)
 
@@ -61,6 +61,6 @@ zshcompletion_DATA = share/completions/_cudaenv
 fishcompletion_DATA = share/completions/cudaenv.fish
 
 CLEANFILES = assets.c
-EXTRA_DIST = $(assets) build-aux/embed
+EXTRA_DIST = $(assets) build-aux/embed bootstrap README.md CONTRIBUTING.md
 
 include tests/files.am

@@ -68,6 +68,16 @@ const struct wanted_library *request_library(const struct request *request, cons
 	return NULL;
 }
 
+bool request_wants(const struct request *request, const struct strlist *part)
+{
+	enum profile profile =
+	        request->profile == PROFILE_UNSET ? PROFILE_DEFAULT : request->profile;
+	if (str_eq(row_field(part, PART_PROFILE), "driver"))
+		return false;
+	return part_profile(part) <= profile ||
+	       strlist_has(&request->parts, row_field(part, PART_NAME));
+}
+
 void request_merge(struct request *request, const struct request *other)
 {
 	if (other->version.kind != SPEC_NONE)

@@ -31,6 +31,9 @@ struct wanted_library *request_add_library(struct request *request, const char *
                                            const char *version, struct error *err);
 const struct wanted_library *request_library(const struct request *request, const char *library);
 
+/* Whether it wants that part of the catalog installed. The driver's never are. */
+bool request_wants(const struct request *request, const struct strlist *part);
+
 /* Adds what other asks for, which wins where both say something. */
 void request_merge(struct request *request, const struct request *other);
 

@@ -9,16 +9,6 @@ void inquiry_release(struct inquiry *inquiry)
 	inquiry->conda_packages = NULL;
 }
 
-bool request_wants(const struct request *request, const struct strlist *part)
-{
-	enum profile profile =
-	        request->profile == PROFILE_UNSET ? PROFILE_DEFAULT : request->profile;
-	if (str_eq(row_field(part, PART_PROFILE), "driver"))
-		return false;
-	return part_profile(part) <= profile ||
-	       strlist_has(&request->parts, row_field(part, PART_NAME));
-}
-
 bool source_lacks(const char *place, const char *what, const struct spec *spec,
                   const struct strlist *offered, struct error *err)
 {

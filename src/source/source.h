@@ -42,8 +42,6 @@ bool sources_library(struct inquiry *inquiry, const struct strlist *sources,
                      const struct wanted_library *wanted, struct version toolkit,
                      struct components *components, struct error *err);
 
-/* For sources: whether a request wants a part of the catalog. */
-bool request_wants(const struct request *request, const struct strlist *part);
 /* For sources: the error for a version that is not among those on offer. */
 bool source_lacks(const char *place, const char *what, const struct spec *spec,
                   const struct strlist *offered, struct error *err);

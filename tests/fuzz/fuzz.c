@@ -1,0 +1,105 @@
+/* libFuzzer targets for the parsers. FUZZ_TARGET names one; tests/fuzz/run builds and runs them. */
+#include "activate/state.h"
+#include "base/path.h"
+#include "select/ini.h"
+#include "select/lockfile.h"
+#include "source/manifest.h"
+#include "store/makeself.h"
+
+#include <assert.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void fuzz_version(const char *text, size_t size)
+{
+	(void)size;
+	struct spec spec = spec_of(text);
+	struct spec again = spec_of(spec.text);
+	assert(spec.kind == again.kind && str_eq(spec.text, again.text) && !strchr(spec.text, '/'));
+	assert(spec_matches(&spec, version_of("12.4.1")) == spec_matches(&again, version_of("12.4.1")));
+}
+
+static void fuzz_project(const char *bytes, size_t size)
+{
+	auto_error err = { 0 };
+	auto_project project = { 0 };
+	auto_free char *text = ini_decode("f", bytes, size, &err);
+	if (!text || !project_parse(&project, "f", text, &err)) {
+		auto_free char *shown = str_printable(err.message);
+		assert(!strchr(shown, '\033') && err.hint);
+		return;
+	}
+	auto_free char *request = request_text(&project.request);
+	assert(!strpbrk(request, "/$`\n\033"));
+
+	/* Setting the version gives a file that reads the same but for that. */
+	auto_project edited = { 0 };
+	auto_free char *changed = project_with_version("f", text, "9.9", &err);
+	assert(changed && project_parse(&edited, "f", changed, &err));
+	assert(str_eq(edited.request.version.text, "9.9") && edited.gcc == project.gcc);
+}
+
+static void fuzz_lock(const char *text, size_t size)
+{
+	(void)size;
+	auto_error err = { 0 };
+	auto_lockfile lock = { 0 };
+	if (!lockfile_parse(&lock, "l", text, &err))
+		return;
+	assert(str_only(lock.exact.version.text, "0123456789."));
+	array_each (item, &lock.components)
+		assert(str_is_name(item->name) && str_is_name(item->version) && str_is_sha256(item->sha256));
+	free(lockfile_text(&lock));
+}
+
+static void fuzz_manifest(const char *text, size_t size)
+{
+	(void)size;
+	auto_error err = { 0 };
+	auto_components found = { 0 };
+	json_auto_t *manifest = manifest_parse("m", text, &err);
+	if (!manifest)
+		return;
+	manifest_toolkit(manifest, "linux-x86_64", version_of("12.4.1"), &(struct request){ .profile = PROFILE_FULL }, &found, &err);
+	manifest_library(manifest, "cudnn", "linux-x86_64", version_of("12.4.1"), &found, &err);
+	array_each (item, &found)
+		assert(path_is_plain(item->location) && !strpbrk(item->location, ":?#%\\") && str_is_name(item->name) &&
+		       str_is_name(item->version) && str_is_sha256(item->sha256));
+}
+
+static void fuzz_runfile(const char *bytes, size_t size)
+{
+	auto_error err = { 0 };
+	size_t offset = makeself_payload(bytes, size, &err);
+	assert(offset ? offset <= size && bytes[offset - 1] == '\n' : err.message != NULL);
+}
+
+static void fuzz_state(const char *text, size_t size)
+{
+	(void)size;
+	auto_strlist env = { 0 };
+	env_set(&env, "PATH", "/a:/b");
+	env_set(&env, "NVCC_PREPEND_FLAGS", "-x");
+	env_set(&env, "HOME", "/h");
+	env_set(&env, STATE_VARIABLE, text);
+	state_undo(&env);
+	assert(str_eq(env_get(&env, "HOME"), "/h") && !env_get(&env, STATE_VARIABLE));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const struct {
+		const char *name;
+		void (*run)(const char *text, size_t size);
+	} targets[] = { { "version", fuzz_version },   { "project", fuzz_project }, { "lock", fuzz_lock },
+			{ "manifest", fuzz_manifest }, { "runfile", fuzz_runfile }, { "state", fuzz_state } };
+	auto_free char *text = xcalloc(size + 1, 1);
+	memcpy(text, data, size);
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+		if (str_eq(targets[i].name, getenv("FUZZ_TARGET"))) {
+			targets[i].run(text, size);
+			return 0;
+		}
+	}
+	abort();
+}
