@@ -3,13 +3,18 @@
 # compares the directory, a few variables, and the files that the last choice depended on.
 
 _cudaenv_look() {
-	local file text
+	local file text left
 	_cudaenv_now="$PWD|${PATH-}|${CUDAENV_VERSION-}|${CUDAENV_STATE-}|${CUDAENV_ROOT-}|${VIRTUAL_ENV-}|${CONDA_PREFIX-}"
 	for file in ${_cudaenv_watch[@]+"${_cudaenv_watch[@]}"}; do
 		[[ -e $file ]] || continue
-		text=
-		if [[ -f $file && -r $file ]]; then IFS= read -r -N 65537 text <"$file" || :; fi
-		_cudaenv_now+="|$file=$text"
+		_cudaenv_now+="|$file"
+		[[ -f $file && -r $file ]] || continue
+		# One read for each NUL, of which UTF-16 is full; bounded, since the file may be huge.
+		left=65536
+		while IFS= read -r -d '' -n 65537 text && (((left -= 32 + ${#text}) > 0)); do
+			_cudaenv_now+=$text
+		done <"$file"
+		_cudaenv_now+="=$text"
 	done
 }
 

@@ -22,6 +22,7 @@ setup() {
 
 teardown() {
 	stop_servers
+	chmod -R u+rwX "$SCRATCH" # or Bats cannot clean up
 }
 
 has_real_driver() {
