@@ -1,5 +1,6 @@
 #include "activate/foreign.h"
 
+#include "activate/state.h"
 #include "base/path.h"
 
 #include <ctype.h>
@@ -112,9 +113,11 @@ void foreign_forget_stale(struct strlist *env, const struct settings *settings)
 	auto_strlist entries = { 0 };
 	strlist_split(&entries, env_get(env, "PATH"), ':');
 	size_t count = entries.count;
+	const char *home = env_get(env, STATE_VARIABLE) ? env_get(env, "CUDA_HOME") : NULL;
+	auto_free char *active = home ? path_join(home, "bin") : NULL;
 	for (size_t i = entries.count; i-- > 1;) {
 		const char *bin = entries.items[i - 1];
-		if (!str_eq(entries.items[i], shims) ||
+		if (!str_eq(entries.items[i], shims) || str_eq(bin, active) ||
 		    !(in_any_root(bin, settings) || path_has(bin, "nvcc.profile")))
 			continue;
 		strlist_remove(&entries, i--);

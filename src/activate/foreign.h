@@ -9,5 +9,5 @@
 void foreign_remove(struct strlist *env, const struct settings *settings, const char *active);
 
 /* Takes off PATH what an earlier activation put there, which direnv or a Python environment's
- * 'deactivate' can bring back from a saved copy. */
+ * 'deactivate' can bring back from a saved copy. The current one is left to state_undo(). */
 void foreign_forget_stale(struct strlist *env, const struct settings *settings);

@@ -26,10 +26,13 @@ char *shims_bypass(const struct strlist *env, const char *tool, const struct str
 	return NULL;
 }
 
-static void add_programs(struct strlist *names, const struct toolkit *toolkit)
+static void list_programs(struct strlist *names, const struct settings *settings)
 {
+	auto_toolkits toolkits = { 0 };
 	auto_strlist paths = { 0 };
-	path_glob(toolkit->path, "bin/*", &paths);
+	toolkits_list(&toolkits, settings);
+	array_each (toolkit, &toolkits)
+		path_glob(toolkit->path, "bin/*", &paths);
 	strlist_each (path, &paths)
 		if (path_is_program(path))
 			strlist_add_once(names, path_base(path));
@@ -60,11 +63,8 @@ static bool place(const char *source, const char *path, bool link, struct error 
  * path, and goes on working when cudaenv is upgraded or moved. */
 bool shims_refresh(const struct settings *settings, struct error *err)
 {
-	auto_toolkits toolkits = { 0 };
 	auto_strlist wanted = { 0 };
-	toolkits_list(&toolkits, settings);
-	array_each (toolkit, &toolkits)
-		add_programs(&wanted, toolkit);
+	list_programs(&wanted, settings);
 
 	auto_free char *dir = path_join(settings->root, "shims");
 	auto_free char *master = path_join(dir, ".shim");
@@ -78,9 +78,15 @@ bool shims_refresh(const struct settings *settings, struct error *err)
 		    !place(master, path, true, err))
 			return false;
 	}
+	return true;
+}
 
+bool shims_prune(const struct settings *settings, struct error *err)
+{
+	auto_strlist wanted = { 0 };
 	auto_strlist present = { 0 };
-	path_glob(dir, "*", &present);
+	list_programs(&wanted, settings);
+	path_glob(settings->root, "shims/*", &present);
 	strlist_each (path, &present)
 		if (!strlist_has(&wanted, path_base(path)) && !fs_remove(path, err))
 			return false;

@@ -8,5 +8,7 @@
 char *shims_bypass(const struct strlist *env, const char *tool, const struct strlist *passed,
                    struct error *err);
 
-/* Makes the directory match the toolkits that are there now, and this release's shim. */
+/* Gives each program of each toolkit a shim, of this release. */
 bool shims_refresh(const struct settings *settings, struct error *err);
+/* Removes the shims that no toolkit has a program for. The caller holds the root's lock. */
+bool shims_prune(const struct settings *settings, struct error *err);

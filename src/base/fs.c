@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <linux/fs.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
@@ -52,15 +53,28 @@ bool fs_write_all(int fd, const void *data, size_t length)
 	return true;
 }
 
+/* Removes what killed processes of this host left, which may be in a user's project. */
+static void remove_leftovers(const char *dir, const char *prefix)
+{
+	auto_strlist names = { 0 };
+	path_list(dir, &names);
+	strlist_each (name, &names) {
+		pid_t owner = str_to_int(str_after(name, prefix));
+		auto_free char *path = owner ? path_join(dir, name) : NULL;
+		if (owner && (owner == getpid() || (kill(owner, 0) != 0 && errno == ESRCH)))
+			unlink(path);
+	}
+}
+
 char *fs_temporary_name(const char *path)
 {
 	struct utsname host;
 	uname(&host);
 	auto_free char *dir = path_parent(path);
 	auto_free char *tag = str_fingerprint(host.nodename);
-	char *name = xasprintf("%s/.%s.%.8s-%ld.tmp", dir, path_base(path), tag, (long)getpid());
-	unlink(name); /* Left by a killed process that had our number. */
-	return name;
+	auto_free char *prefix = xasprintf(".%s.tmp-%.8s-", path_base(path), tag);
+	remove_leftovers(dir, prefix);
+	return xasprintf("%s/%s%ld", dir, prefix, (long)getpid());
 }
 
 static bool publish(const char *temporary, const char *path, struct error *err)

@@ -18,7 +18,7 @@
 	((array)->items = array_grow((array)->items, (array)->count, sizeof(*(array)->items)),     \
 	 &(array)->items[(array)->count++])
 #define array_each(item, array)                                                                    \
-	for (__typeof__((array)->items + 0) item = (array)->items;                                 \
+	for (__typeof__(*(array)->items) *item = (array)->items;                                   \
 	     (item) && (item) < (array)->items + (array)->count; (item)++)
 
 /* These abort when memory runs out. The caller frees the result. */

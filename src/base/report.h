@@ -11,8 +11,7 @@ enum report_level {
 };
 
 struct progress {
-	uint64_t fetched, unpacked, total; /* bytes of archive */
-	uint64_t resumed;                  /* the part of `fetched` that was already on disk */
+	uint64_t unpacked, total; /* bytes of archive; unpacking follows downloading closely */
 	bool finished;
 };
 

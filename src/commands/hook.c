@@ -2,6 +2,7 @@
  * code that brings the environment up to date, and the files to watch until the next time. */
 #include "activate/dialect.h"
 #include "activate/foreign.h"
+#include "activate/state.h"
 #include "commands/session.h"
 
 /* Notes and warnings are held back, and said only if they differ from those of the last time:
@@ -42,7 +43,10 @@ static void follow(struct session *session, struct settings *settings, struct er
 		return;
 	}
 	bool chosen = session_open(session, settings, NULL, problem);
+	strlist_release(&session->base);
+	env_load(&session->base);
 	foreign_forget_stale(&session->base, settings);
+	state_undo(&session->base);
 	if (chosen) {
 		session_activate(session, true);
 		return;

@@ -29,7 +29,6 @@ static char *duration_text(double seconds)
 	                   : xasprintf("%ld s", whole);
 }
 
-/* By what is unpacked, which never runs ahead of what is downloaded. */
 static char *status_text(const struct progress *progress, double elapsed)
 {
 	double rate = (double)progress->unpacked / (elapsed > 0.001 ? elapsed : 0.001);

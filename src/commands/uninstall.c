@@ -142,7 +142,7 @@ static enum status run(struct invocation *call, struct error *err)
 	strlist_each (name, &names)
 		if (!remove_one(&store, name, err))
 			return STATUS_FAILED;
-	if (!shims_refresh(&call->settings, err))
+	if (!shims_prune(&call->settings, err))
 		return STATUS_FAILED;
 
 	auto_garbage garbage = { 0 };

@@ -218,9 +218,8 @@ static void watch(struct batch *batch)
 		array_each (job, batch) {
 			progress.total +=
 			        job->component->size ? job->component->size : job->available;
-			progress.fetched += job->available;
+
 			progress.unpacked += job->consumed;
-			progress.resumed += job->resumed;
 		}
 		progress.finished = batch->cancelled || batch->decoded == batch->count;
 		pthread_mutex_unlock(&batch->mutex);

@@ -1,5 +1,6 @@
 #include "store/net.h"
 
+#include "base/path.h"
 #include "base/report.h"
 
 #include <curl/curl.h>
@@ -100,6 +101,17 @@ static int on_tick(void *context, curl_off_t total, curl_off_t done, curl_off_t 
 	return is_cancelled(((struct attempt *)context)->transfer);
 }
 
+/* The binary tarball's libcurl looks where the distribution that built it keeps certificates. */
+static void trust_this_system(CURL *curl)
+{
+	static const char *const bundles[] = { "/etc/pki/tls/certs/ca-bundle.crt",
+		                               "/etc/ssl/ca-bundle.pem",
+		                               "/etc/ssl/certs/ca-certificates.crt" };
+	for (size_t i = 0; i < ARRAY_SIZE(bundles); i++)
+		if (path_exists(bundles[i]))
+			curl_easy_setopt(curl, CURLOPT_CAINFO, bundles[i]);
+}
+
 /* libcurl leaves these variables to the curl program. */
 static void trust_like_curl(CURL *curl)
 {
@@ -107,6 +119,8 @@ static void trust_like_curl(CURL *curl)
 	const char *file = str_or(bundle, str_or(getenv("SSL_CERT_FILE"), NULL));
 	if (file)
 		curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+	else
+		trust_this_system(curl);
 	if (!bundle && !str_empty(getenv("SSL_CERT_DIR")))
 		curl_easy_setopt(curl, CURLOPT_CAPATH, getenv("SSL_CERT_DIR"));
 	curl_easy_setopt(curl, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);

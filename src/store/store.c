@@ -32,6 +32,7 @@ static bool recover(const char *root, struct error *err)
 		auto_free char *path = path_join(dir, path_base(aside) + strlen(SET_ASIDE));
 		if (!(path_exists(path) ? fs_remove(aside, err) : fs_rename(aside, path, err)))
 			return false;
+		root_touch(root);
 	}
 	return true;
 }

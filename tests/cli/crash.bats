@@ -25,6 +25,7 @@ survives() {
 			[[ $now == "$old" || $now == "$new" ]] || fail "$fault at $step of $steps: $now" "$(<"$SCRATCH/said")"
 			if [[ $1 != uninstall || $now != "$new" ]]; then expect 0 cudaenv "$@"; fi
 			same "$(state)" "$new"
+			absent "$(echo "$HOME"/..cudaenv.*)"
 		done
 	done
 }
@@ -42,18 +43,18 @@ setup() {
 	hide_programs 'g++-*' 'clang*'
 	given 12.1
 	cudaenv global 12.1
-	ONE="12.1.1: all 24"
+	ONE="12.1.1: all 26"
 }
 
 @test "install" {
 	serve "$TEST_FAKE_MIRROR"
-	survives "$ONE | versions/12.1.1 " "$ONE 12.4.1: all 24 | versions/12.1.1 " install 12.4.1 --profile minimal --no-check
+	survives "$ONE | versions/12.1.1 " "$ONE 12.4.1: all 26 | versions/12.1.1 " install 12.4.1 --profile minimal --no-check
 	same "$(grep -E '^(sync filesystem|rename .*/(store|versions)/)' "$SCRATCH/steps" | cut -d' ' -f1 | xargs)" \
 		"sync rename rename rename sync rename"
 }
 
 @test "install --with" {
-	survives "$ONE | versions/12.1.1 " "12.1.1: all 26 | versions/12.1.1 " install 12.1.1 --with gdb --no-check
+	survives "$ONE | versions/12.1.1 " "12.1.1: all 28 | versions/12.1.1 " install 12.1.1 --with gdb --no-check
 }
 
 @test "a replacement that takes two renames is finished by the next command" {
@@ -66,7 +67,7 @@ setup() {
 
 @test "uninstall" {
 	given 12.4
-	survives "$ONE 12.4.1: all 24 | versions/12.1.1 " "$ONE | versions/12.1.1 " uninstall 12.4.1
+	survives "$ONE 12.4.1: all 26 | versions/12.1.1 " "$ONE | versions/12.1.1 " uninstall 12.4.1
 }
 
 @test "gc" {
@@ -78,7 +79,7 @@ setup() {
 
 @test "global" {
 	given 12.4
-	survives "$ONE 12.4.1: all 24 | versions/12.1.1 " "$ONE 12.4.1: all 24 | versions/12.4.1 " global 12.4
+	survives "$ONE 12.4.1: all 26 | versions/12.1.1 " "$ONE 12.4.1: all 26 | versions/12.4.1 " global 12.4
 }
 
 @test "local" {

@@ -125,6 +125,20 @@ manifest["libfabric9"]["license"] = "NVIDIA Driver"'
 	absent "$ROOT/tmp"
 }
 
+@test "an old release is fetched as the runfile that the table names, and must match its digest" {
+	own_mirror
+	mkdir -p "$SCRATCH/mirror/cuda/11.2.2/local_installers"
+	echo '#!/bin/sh' >"$SCRATCH/mirror/cuda/11.2.2/local_installers/cuda_11.2.2_460.32.03_linux.run"
+	serve "$SCRATCH/mirror"
+	expect 1 cudaenv install 11.2
+	contains "$err" "expected SHA-256 0a2e477224af7f6003b49edfd2bfee07667a8148fe3627cfd2765f6ad72fa19d"
+	expect 1 cudaenv install 9.0
+	contains "$(<"$SERVER/log")" /cuda/9.0/Prod/local_installers/cuda_9.0.176_384.81_linux-run
+	expect 1 cudaenv install 11.2.2 --runfile "$LIB/server.py"
+	contains "$err" "not a makeself runfile"
+	absent "$ROOT/versions"
+}
+
 @test "free space is checked before downloading" {
 	edit_release 12.4.1 'manifest["cuda_nvcc"]["linux-x86_64"]["size"] = str(10**15)'
 	serve "$SCRATCH/mirror"

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # On a machine with a GPU, with cudaenv on PATH and a python3 that has PyTorch, CuPy and Numba:
 # adopts a toolkit of PyTorch's major version, checks its libraries, and runs each framework.
-# Usage: frameworks.sh TOOLKIT-DIRECTORY
+# Archives of cuDNN or NCCL are added to the toolkit, and checked too.
+# Usage: frameworks.sh TOOLKIT-DIRECTORY [/PATH/TO/ARCHIVE...]
 set -uo pipefail
 toolkit=$(realpath "${1:?a toolkit}")
 # shellcheck source=tests/gpu/lib.sh
@@ -9,8 +10,15 @@ toolkit=$(realpath "${1:?a toolkit}")
 
 cudaenv adopt "$toolkit" --name site
 printf 'version = site\narch = native\n' >.cudaenv
-cudaenv check --libraries
-verify "libraries" "$(checked "j['verdict'], {l['result'] for l in j['libraries']}" --libraries)" "0 ran {'ran'}"
+names=(site)
+if (($# > 1)); then
+	cudaenv install site --with "$(IFS=, && echo "${*:2}")"
+	names+=("$(cd "$CUDAENV_ROOT/versions" && echo site+*)")
+fi
+for name in "${names[@]}"; do
+	verify "the libraries of $name" "$(checked "j['verdict'], {l['result'] for l in j['libraries']}" "$name" --libraries)" "0 ran {'ran'}"
+	python3 -c "import json; [print('   ', *l.values()) for l in json.load(open('check.json'))['libraries']]"
+done
 
 cat >extension.py <<'EOF'
 import torch
@@ -34,6 +42,8 @@ print(x.tolist())
 EOF
 cat >with_numba.py <<'EOF'
 import numpy
+if not hasattr(numpy, "row_stack"):  # NumPy 2.5 dropped a name that numba-cuda still asks for.
+    numpy.row_stack = numpy.vstack
 from numba import cuda
 @cuda.jit
 def add(x):
