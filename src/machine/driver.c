@@ -93,9 +93,27 @@ void driver_release(struct driver *driver)
 	*driver = (struct driver){ 0 };
 }
 
-static void explain_broken(const struct driver *driver, struct findings *out)
+char *library_path_without(const struct strlist *env, const char *dir)
+{
+	auto_strlist entries = { 0 };
+	auto_strlist kept = { 0 };
+	strlist_words(&entries, env_get(env, "LD_LIBRARY_PATH"), ":");
+	strlist_each (entry, &entries)
+		if (!path_same(entry, dir))
+			strlist_add(&kept, entry);
+	if (kept.count == entries.count)
+		return NULL;
+	auto_free char *joined = strlist_join(&kept, ":");
+	auto_free char *quoted = str_shell_quote(joined);
+	return kept.count ? xasprintf("export LD_LIBRARY_PATH=%s", quoted)
+	                  : xstrdup("unset LD_LIBRARY_PATH");
+}
+
+static void explain_broken(const struct driver *driver, const struct strlist *env,
+                           struct findings *out)
 {
 	auto_free char *dir = path_parent(str_or(driver->library, "?"));
+	auto_free char *command = library_path_without(env, dir);
 	auto_free char *kernel = driver_kernel_release();
 	bool compat = str_eq(path_base(dir), "compat") || strstr(dir, "/compat/");
 	struct finding *finding;
@@ -103,14 +121,13 @@ static void explain_broken(const struct driver *driver, struct findings *out)
 		finding = findings_add(out, SEVERITY_ERROR, "stub-on-library-path",
 		                       "%s is the stub for linking, not the driver (error 34)",
 		                       driver->library);
-		finding_fix(finding, "take %s off LD_LIBRARY_PATH, or remove that libcuda.so.1",
-		            dir);
+		finding_fix(finding, "remove that libcuda.so.1, then run 'sudo ldconfig'");
 	} else if (driver->code == CODE_COMPAT || (driver->code == CODE_MISMATCH && compat)) {
 		finding = findings_add(
 		        out, SEVERITY_ERROR, "compat-shadows-driver",
 		        "%s is a forward-compatibility driver that does not work with this GPU or kernel module (error %d)",
 		        driver->library, driver->code);
-		finding_fix(finding, "take %s off LD_LIBRARY_PATH and out of /etc/ld.so.conf.d",
+		finding_fix(finding, "take %s out of /etc/ld.so.conf.d, then run 'sudo ldconfig'",
 		            dir);
 	} else if (driver->code == CODE_MISMATCH) {
 		finding = findings_add(
@@ -131,13 +148,37 @@ static void explain_broken(const struct driver *driver, struct findings *out)
 		                       str_or(driver->trouble, code));
 		finding_fix(finding, "see what 'nvidia-smi' and 'sudo dmesg | grep NVRM' say");
 	}
+	if (command && (driver->code == CODE_STUB || str_after(finding->code, "compat")))
+		finding_fix(finding, "%s", command);
+}
+
+bool driver_wsl_finding(const struct driver *driver, const struct strlist *env,
+                        const char *system_root, struct findings *out)
+{
+	auto_free char *dir = path_join(system_root, "usr/lib/wsl/lib");
+	auto_free char *own = path_join(dir, "libcuda.so.1");
+	/* Windows also offers the same library under drivers/, which containers use. */
+	if (!path_exists(own) || driver->code == CODE_STUB ||
+	    (driver->library &&
+	     (path_same(driver->library, own) || strstr(driver->library, "/wsl/drivers/"))) ||
+	    (!driver->library && driver->state != DRIVER_ABSENT))
+		return false;
+	auto_free char *quoted = str_shell_quote(dir);
+	finding_fix(findings_add(out,
+	                         driver->state == DRIVER_READY ? SEVERITY_WARNING : SEVERITY_ERROR,
+	                         "wsl-driver-shadowed",
+	                         "under WSL the driver is Windows' %s, but programs load %s", own,
+	                         str_or(driver->library, "none")),
+	            "export LD_LIBRARY_PATH=%s%s", quoted,
+	            str_empty(env_get(env, "LD_LIBRARY_PATH")) ? "" : ":\"$LD_LIBRARY_PATH\"");
+	return true;
 }
 
 void driver_findings(const struct driver *driver, const struct strlist *env, struct findings *out)
 {
 	const char *visible = env_get(env, "CUDA_VISIBLE_DEVICES");
 	if (driver->state == DRIVER_BROKEN)
-		explain_broken(driver, out);
+		explain_broken(driver, env, out);
 	else if (driver->state == DRIVER_ABSENT)
 		finding_fix(
 		        findings_add(out, SEVERITY_NOTE, "no-driver",

@@ -37,6 +37,14 @@ void driver_release(struct driver *driver);
 /* Says why the driver is not ready, if it is not. */
 void driver_findings(const struct driver *driver, const struct strlist *env, struct findings *out);
 
+/* Says so, and returns true, if this is WSL and programs do not get the driver of Windows. That is
+ * then the cause of whatever driver_findings() would say. */
+bool driver_wsl_finding(const struct driver *driver, const struct strlist *env,
+                        const char *system_root, struct findings *out);
+
+/* The shell command that takes dir off LD_LIBRARY_PATH; NULL if it is not there. */
+char *library_path_without(const struct strlist *env, const char *dir);
+
 /* Adds text that changes with the driver and the visible GPUs, without loading the driver. */
 void driver_stamp(struct strbuf *buf, const struct strlist *env);
 

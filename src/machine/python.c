@@ -39,17 +39,22 @@ static char *first_shadowed(const char *dir, const char *library_dir, const stru
 	return NULL;
 }
 
+void python_library_dirs(const char *prefix, const struct strlist *sites, struct strlist *dirs)
+{
+	strlist_each (site, sites) {
+		path_glob(site, "nvidia/*/lib", dirs);
+		path_glob(site, "torch/lib", dirs);
+	}
+	if (prefix && path_has(prefix, "conda-meta"))
+		strlist_addf(dirs, "%s/lib", prefix);
+}
+
 char *python_shadowed_library(const char *prefix, const char *library_dir)
 {
 	auto_strlist sites = { 0 };
 	auto_strlist dirs = { 0 };
 	python_site_dirs(prefix, &sites);
-	strlist_each (site, &sites) {
-		path_glob(site, "nvidia/*/lib", &dirs);
-		path_glob(site, "torch/lib", &dirs);
-	}
-	if (path_has(prefix, "conda-meta"))
-		strlist_addf(&dirs, "%s/lib", prefix);
+	python_library_dirs(prefix, &sites, &dirs);
 
 	auto_strlist ours = { 0 };
 	if (dirs.count)

@@ -52,11 +52,28 @@ bool release_outruns_driver(struct version release, const struct driver *driver)
 	       !version_at_least(driver->cuda, release.part[0], release.part[1]);
 }
 
+struct version release_of_driver(struct version driver)
+{
+	const struct rows *table = asset_table("releases");
+	struct version newest = { 0 };
+	array_each (row, table)
+		if (version_of(row_field(row, RELEASE_DRIVER)).part[0] <= driver.part[0])
+			newest = version_of(row->items[0]);
+	return newest.count ? (struct version){ { newest.part[0], newest.part[1] }, 2 } : newest;
+}
+
+/* From 11.0, a driver runs the machine code of later releases of its major version. Only the
+ * first drivers for 11.0 cannot. */
+static bool runs_later_minor(struct version release, const struct driver *driver)
+{
+	bool early = version_of(driver->release).part[0] == 450 &&
+	             version_compare(version_of(driver->release), version_of("450.80.02")) < 0;
+	return release.part[0] == driver->cuda.part[0] && release.part[0] >= 11 && !early;
+}
+
 static void check_driver(struct version release, const struct driver *driver, struct findings *out)
 {
-	/* From 11.0, any driver of the same major version runs machine code. */
-	bool same_major = release.part[0] == driver->cuda.part[0] && release.part[0] >= 11;
-	if (!release_outruns_driver(release, driver) || same_major)
+	if (!release_outruns_driver(release, driver) || runs_later_minor(release, driver))
 		return;
 	auto_free char *wanted = version_text(release, 2);
 	auto_free char *supported = version_text(driver->cuda, 2);
@@ -87,15 +104,29 @@ static void check_gpu(struct version release, const char *targets, const struct 
 		finding_fix(finding, "try 'cudaenv install latest'");
 }
 
+static const char *targets_before(struct version release)
+{
+	const struct rows *table = asset_table("releases");
+	const char *targets = NULL;
+	array_each (row, table)
+		if (version_compare(version_of(row->items[0]), release) < 0 &&
+		    !str_eq(row_field(row, RELEASE_TARGETS), "-"))
+			targets = row_field(row, RELEASE_TARGETS);
+	return targets;
+}
+
 void release_findings(struct version release, const char *targets, const struct driver *driver,
                       struct findings *out)
 {
 	check_driver(release, driver, out);
 	targets = str_or(targets, release_field(release, RELEASE_TARGETS));
+	/* A release that the table lacks may add GPUs, but never brings a dropped one back. */
+	const char *earlier = targets_before(release);
 	array_each (gpu, &driver->gpus) {
 		bool repeated = gpu > driver->gpus.items && gpu[-1].sm == gpu->sm;
-		if (targets && !repeated)
-			check_gpu(release, targets, gpu, out);
+		bool dropped = gpu->sm < (int)version_of(earlier).part[0];
+		if ((targets || dropped) && !repeated)
+			check_gpu(release, str_or(targets, earlier), gpu, out);
 	}
 }
 

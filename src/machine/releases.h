@@ -24,6 +24,9 @@ int target_for(const char *targets, int sm);
  * `usable` also counts those whose code for an older target runs on it. */
 char *releases_with_target(int sm, bool usable);
 
+/* The newest CUDA, such as 12.2, that a driver's branch supports in full; unknown if none. */
+struct version release_of_driver(struct version driver);
+
 /* Adds driver-too-old, gpu-too-new and gpu-too-old where they hold. NULL targets are looked up. */
 void release_findings(struct version release, const char *targets, const struct driver *driver,
                       struct findings *out);
