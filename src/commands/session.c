@@ -2,7 +2,8 @@
 
 #include "activate/shims.h"
 #include "advise/automatic.h"
-#include "base/path.h"
+#include "advise/buildtrees.h"
+#include "base/fs.h"
 
 bool session_open(struct session *session, const struct settings *settings, const char *version,
                   struct error *err)
@@ -147,16 +148,16 @@ bool switch_version(const struct invocation *call, const char *text, struct spec
 			strlist_take(&releases, version_text(toolkit->version, VERSION_PARTS));
 	if (automatic_release(&call->settings, &releases, spec, err))
 		return true;
+	if (err->kind != ERROR_ABSENT)
+		return false;
 	error_set(err, "no installed toolkit suits this machine");
 	return error_hint(err, "run 'cudaenv install auto'");
 }
 
-bool switch_allowed(const struct invocation *call, const struct session *session, struct error *err)
+static bool passes(const struct invocation *call, const struct session *session, struct error *err)
 {
 	const char *name = session->selection.toolkit.name;
 	struct subject subject = session_subject(session);
-	if (!name)
-		return true;
 	if (option(call, "no-check"))
 		return prepare_unchecked(&subject, err);
 	auto_verdict verdict = { 0 };
@@ -170,6 +171,39 @@ bool switch_allowed(const struct invocation *call, const struct session *session
 	          verdict.kind == VERDICT_FAILED ? "" : ", since --require-gpu was given");
 	error_hint(err, "nothing has changed; --force switches all the same");
 	return error_as(err, ERROR_VALIDATION);
+}
+
+void session_mention_stale_trees(const struct session *session)
+{
+	auto_workspace workspace = { 0 };
+	auto_findings findings = { 0 };
+	workspace_find(&workspace);
+	build_trees_judge(&workspace, &session->selection.toolkit, &findings);
+	ui_findings(&findings);
+}
+
+/* Whether a shell's or a project's choice keeps the global one from applying here. */
+static bool global_is_outranked(void)
+{
+	auto_free char *here = getcwd(NULL, 0);
+	auto_project project = { 0 };
+	auto_error ignored = { 0 };
+	report_listen(NULL);
+	bool readable = !here || project_find(&project, here, NULL, &ignored);
+	ui_start();
+	return !readable || project.request.version.kind != SPEC_NONE ||
+	       !str_empty(getenv(VERSION_VARIABLE));
+}
+
+bool switch_allowed(const struct invocation *call, const struct session *session, struct error *err)
+{
+	if (!session->selection.toolkit.name)
+		return true;
+	if (!passes(call, session, err))
+		return false;
+	if (!str_eq(call->command->name, "global") || !global_is_outranked())
+		session_mention_stale_trees(session);
+	return true;
 }
 
 void switch_warn_if_overridden(const struct settings *settings, enum origin origin)

@@ -29,6 +29,9 @@ bool session_need_toolkit(struct session *session, struct error *err);
  * CUDAENV_VERSION, so that shims and hooks further down agree. */
 void session_activate(struct session *session, bool validating);
 
+/* Warns of the project's build directories that were configured for another toolkit. */
+void session_mention_stale_trees(const struct session *session);
+
 /* Says in one line what a verdict is, or at length why it failed. */
 void verdict_say(const struct verdict *verdict, const char *toolkit);
 /* The failed stage, its cause, the tool's own error and the fix; or the warnings. */
@@ -44,7 +47,8 @@ void verdict_say_findings(const struct verdict *verdict, const char *toolkit);
 /* Reads the version that a switch is asked for; `auto` becomes the best one installed. */
 bool switch_version(const struct invocation *call, const char *text, struct spec *spec,
                     struct error *err);
-/* Validates the session's toolkit as the options say. False means that nothing may change. */
+/* Validates the session's toolkit as the options say, and mentions the build directories that
+ * the switch leaves stale. False means that nothing may change. */
 bool switch_allowed(const struct invocation *call, const struct session *session,
                     struct error *err);
 /* Says so if something else still decides in this directory. */

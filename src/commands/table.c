@@ -18,6 +18,9 @@
 	LIGHT(which)                                                                               \
 	LIGHT(prefix)                                                                              \
 	LIGHT(check)                                                                               \
+	LIGHT(doctor)                                                                              \
+	LIGHT(recommend)                                                                           \
+	LIGHT(compare)                                                                             \
 	HEAVY(lock)                                                                                \
 	HEAVY(mirror)                                                                              \
 	HEAVY(verify)                                                                              \

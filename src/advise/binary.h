@@ -1,0 +1,32 @@
+/* binary.h - what an ELF file needs, and which GPU code it holds. The file is read, never loaded.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/version.h"
+
+struct device_code {
+	bool ptx;
+	int sm;
+	char suffix;        /* 'a' for that one GPU, 'f' for its family, or 0 */
+	struct version isa; /* of PTX */
+};
+
+struct binary {
+	char *path;
+	unsigned machine;
+	bool loadable; /* a program or a shared library, and no object file */
+	bool has_main; /* known of an object file only */
+	struct strlist needed;
+	char *rpath, *runpath; /* may be NULL */
+	struct {
+		struct device_code *items;
+		size_t count;
+	} code; /* without repeats */
+};
+#define auto_binary CLEANUP(binary_release) struct binary
+
+/* For 64-bit little-endian files, which are all that CUDA supports. Reading the GPU code touches
+ * much of a large library, so it is left out unless asked for. */
+bool binary_read(struct binary *binary, const char *path, bool with_code, struct error *err);
+void binary_release(struct binary *binary);
