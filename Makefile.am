@@ -64,3 +64,4 @@ CLEANFILES = assets.c
 EXTRA_DIST = $(assets) build-aux/embed bootstrap README.md CONTRIBUTING.md
 
 include tests/files.am
+include packaging/files.am

@@ -1,4 +1,5 @@
 #include "check/libraries.h"
+#include "commands/check_slurm.h"
 #include "commands/session.h"
 
 static json_t *json_version(struct version version)
@@ -96,9 +97,13 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_session session = { 0 };
 	auto_verdict verdict = { 0 };
 	auto_library_results libraries = { 0 };
+	if (!option(call, "slurm") && (option(call, "timeout") || (call->rest && *call->rest)))
+		return usage_error(call, err, "--timeout and what follows '--' go with --slurm");
 	if (!session_open(&session, &call->settings, argument(call, 0), err) ||
 	    !session_need_toolkit(&session, err))
 		return STATUS_FAILED;
+	if (option(call, "slurm"))
+		return check_slurm(call, session.selection.toolkit.name, err);
 	struct subject subject = session_subject(&session);
 	if (!validate(&verdict, &subject, EFFORT_FRESH, err) ||
 	    (option(call, "libraries") && verdict.kind != VERDICT_FAILED &&
@@ -113,7 +118,7 @@ static enum status run(struct invocation *call, struct error *err)
 
 const struct command check_command = {
 	.name = "check",
-	.usage = "[VERSION]",
+	.usage = "[VERSION] [--slurm [-- SRUN-OPTIONS]]",
 	.summary = "Compile and run the test kernel afresh",
 	.details =
 	        "The verdict is 'ran' (right numbers on every visible GPU), 'compiled' (it compiles and links, but there is no driver or no visible GPU) or 'failed', which gives status 3.",
@@ -122,9 +127,14 @@ const struct command check_command = {
 	                { "require-gpu", NULL, "give status 3 unless the verdict is 'ran'" },
 	                { "libraries", NULL,
 	                  "also make one real call to each library that is present" },
+	                { "slurm", NULL,
+	                  "check every node of the allocation or partition, through srun" },
+	                { "timeout", "SECONDS",
+	                  "with --slurm: how long a node may take to start (30); it has ten times as long to finish" },
 	                OPTION_JSON,
 	                { 0 } },
 	.most = 1,
 	.completes = ARGUMENTS_INSTALLED,
+	.takes_rest = true,
 	.run = run,
 };

@@ -25,6 +25,8 @@
 	HEAVY(mirror)                                                                              \
 	HEAVY(verify)                                                                              \
 	HEAVY(gc)                                                                                  \
+	LIGHT(modulefiles)                                                                         \
+	HEAVY(dockerfile)                                                                          \
 	HEAVY(help)                                                                                \
 	LIGHT(hook)                                                                                \
 	HEAVY(complete)
