@@ -3,14 +3,42 @@
 #include "base/fs.h"
 #include "select/selection.h"
 
-#define HEADING "#%Module\n# Written by 'cudaenv modulefiles', which replaces or removes it.\n"
+#define MARK "Written by 'cudaenv modulefiles', which replaces or removes it.\n"
 
-char *module_version(const struct toolkit *toolkit)
+static const struct language {
+	const char *suffix, *heading, *preamble;
+	/* Statements about @NAME@ and @VALUE@. */
+	const char *assign, *prepend_path, *prepend_flag, *if_compiler, *end;
+} languages[] = {
+	[MODULE_TCL] = {
+		.suffix = "",
+		.heading = "#%Module\n# " MARK,
+		.preamble = "templates/module.tcl",
+		.assign = "$assign @NAME@ {@VALUE@}\n",
+		.prepend_path = "prepend-path @NAME@ {@VALUE@}\n",
+		.prepend_flag = "prepend-path --delim { } @NAME@ {@VALUE@}\n",
+		.if_compiler = "\nif {[file exists {@VALUE@}]} {\n",
+		.end = "}\n",
+	},
+	[MODULE_LUA] = {
+		.suffix = ".lua",
+		.heading = "-- " MARK,
+		.preamble = "templates/module.lua",
+		.assign = "pushenv(\"@NAME@\", \"@VALUE@\")\n",
+		.prepend_path = "prepend_path(\"@NAME@\", \"@VALUE@\")\n",
+		.prepend_flag = "prepend_path(\"@NAME@\", \"@VALUE@\", \" \")\n",
+		.if_compiler = "\nif isFile(\"@VALUE@\") then\n",
+		.end = "end\n",
+	},
+};
+
+char *module_file(const struct toolkit *toolkit, enum module_language language)
 {
-	return str_substitute(toolkit->name, "+", "-");
+	auto_free char *version = str_substitute(toolkit->name, "+", "-");
+	return xasprintf("%s%s", version, languages[language].suffix);
 }
 
-/* Both programs pass a value through several languages, and lose these on the way. */
+/* A value passes through several languages on its way to the shell, and these would not survive. */
 static bool check_spelling(const char *value, struct error *err)
 {
 	if (!strpbrk(value, "\\\"{}\t\r\n"))
@@ -19,14 +47,18 @@ static bool check_spelling(const char *value, struct error *err)
 	return error_hint(err, "use a path without braces, double quotes, backslashes or tabs");
 }
 
-static void write_variable(struct strbuf *out, const char *name, const char *value)
+static void fill(struct strbuf *out, const char *form, const char *name, const char *value)
+{
+	auto_free char *named = str_substitute(form, "@NAME@", name);
+	auto_free char *whole = str_substitute(named, "@VALUE@", value);
+	strbuf_puts(out, whole);
+}
+
+static const char *statement_for(const struct language *language, const char *name)
 {
 	if (str_has_word("PATH LD_LIBRARY_PATH PKG_CONFIG_PATH", name))
-		strbuf_printf(out, "prepend-path %s {%s}\n", name, value);
-	else if (str_eq(name, "NVCC_PREPEND_FLAGS"))
-		strbuf_printf(out, "prepend-path --delim { } %s {%s}\n", name, value);
-	else
-		strbuf_printf(out, "$assign %s {%s}\n", name, value);
+		return language->prepend_path;
+	return str_eq(name, "NVCC_PREPEND_FLAGS") ? language->prepend_flag : language->assign;
 }
 
 /* Taken from a real activation, so that a module and 'cudaenv env' cannot disagree. */
@@ -39,18 +71,19 @@ static void activate_alone(struct activated *active, const struct activation *ho
 	strlist_add(&active->names, VERSION_VARIABLE);
 }
 
-char *module_text(const struct settings *settings, const struct toolkit *toolkit,
-                  const struct pairing *pairing, struct error *err)
+char *module_text(const struct activation *how, enum module_language language, struct error *err)
 {
+	const struct language *spelling = &languages[language];
 	auto_activated plain = { 0 };
 	auto_activated paired = { 0 };
-	activate_alone(&plain, &(struct activation){ settings, toolkit, NULL, NULL });
-	activate_alone(&paired, &(struct activation){ settings, toolkit, NULL, pairing });
+	activate_alone(&plain, &(struct activation){ how->settings, how->toolkit, NULL, NULL });
+	activate_alone(&paired, how);
 
 	auto_strbuf text = { 0 };
 	auto_strbuf compiler = { 0 };
-	strbuf_printf(&text, "%s\nset toolkit {%s}\nset home {%s}\n%s\n", HEADING, toolkit->name,
-	              toolkit->path, asset_text("templates/module.tcl"));
+	strbuf_printf(&text, "%s\n", spelling->heading);
+	fill(&text, asset_text(spelling->preamble), how->toolkit->name, how->toolkit->path);
+	strbuf_putc(&text, '\n');
 	strlist_each (name, &paired.names) {
 		const char *value = env_get(&paired.env, name);
 		if (!check_spelling(value, err))
@@ -58,24 +91,25 @@ char *module_text(const struct settings *settings, const struct toolkit *toolkit
 		bool general = strlist_has(&plain.names, name);
 		if (!general)
 			strbuf_putc(&compiler, '\t');
-		write_variable(general ? &text : &compiler, name, value);
+		fill(general ? &text : &compiler, statement_for(spelling, name), name, value);
 	}
-	if (compiler.length)
-		strbuf_printf(&text,
-		              "\n# A host that lacks this compiler is left with its own.\n"
-		              "if {[file executable {%s}]} {\n%s}\n",
-		              pairing->compiler.cxx, strbuf_text(&compiler));
+	/* A host that lacks this compiler is left with its own. */
+	if (compiler.length) {
+		fill(&text, spelling->if_compiler, "", how->pairing->compiler.cxx);
+		strbuf_printf(&text, "%s%s", strbuf_text(&compiler), spelling->end);
+	}
 	return strbuf_detach(&text);
 }
 
 char *module_default_text(const struct toolkit *toolkit)
 {
-	auto_free char *version = module_version(toolkit);
-	return xasprintf("%sset ModulesVersion \"%s\"\n", HEADING, version);
+	auto_free char *version = module_file(toolkit, MODULE_TCL);
+	return xasprintf("%sset ModulesVersion \"%s\"\n", languages[MODULE_TCL].heading, version);
 }
 
 bool module_is_ours(const char *path)
 {
 	auto_free char *text = fs_read_text(path, 1 << 20);
-	return text && str_after(text, HEADING);
+	return text && (str_after(text, languages[MODULE_TCL].heading) ||
+	                str_after(text, languages[MODULE_LUA].heading));
 }

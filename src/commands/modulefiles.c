@@ -6,7 +6,7 @@
 static bool add_module(struct rows *files, const struct settings *settings,
                        const struct toolkit *toolkit, struct error *err)
 {
-	auto_free char *version = module_version(toolkit);
+	auto_free char *version = module_file(toolkit, MODULE_TCL);
 	if (rows_find(files, version))
 		return true;
 	auto_strlist base = { 0 };
@@ -15,10 +15,15 @@ static bool add_module(struct rows *files, const struct settings *settings,
 	activation_base(&base);
 	if (!pairing_get(&pairing, &(struct pairing_query){ settings, toolkit, &base, 0 }, &none))
 		report(REPORT_WARNING, "%s; %s", none.message, none.hint);
-	auto_free char *text = module_text(settings, toolkit, &pairing, err);
-	if (text)
-		table_row(files, version, text);
-	return text;
+	struct activation how = { settings, toolkit, NULL, &pairing };
+	for (enum module_language language = MODULE_TCL; language <= MODULE_LUA; language++) {
+		auto_free char *name = module_file(toolkit, language);
+		auto_free char *text = module_text(&how, language, err);
+		if (!text)
+			return false;
+		table_row(files, name, text);
+	}
+	return true;
 }
 
 /* The global toolkit, else the newest that has no add-ons. */
@@ -55,20 +60,22 @@ static bool is_foreign(const char *dir, const char *name)
 	return path_exists(path) && !module_is_ours(path);
 }
 
-/* Lmod would prefer NAME.lua to ours, in silence. */
 static bool check_free(const struct rows *files, const char *dir, struct error *err)
 {
 	array_each (file, files) {
-		auto_free char *lua = xasprintf("%s.lua", file->items[0]);
-		const char *taken = is_foreign(dir, file->items[0]) ? file->items[0]
-		                    : is_foreign(dir, lua)          ? lua
-		                                                    : NULL;
-		if (!taken)
+		if (!is_foreign(dir, file->items[0]))
 			continue;
-		error_set(err, "'%s/%s' is a module that cudaenv did not write", dir, taken);
+		error_set(err, "'%s/%s' is a module that cudaenv did not write", dir,
+		          file->items[0]);
 		return error_hint(err, "move it away, or name another directory");
 	}
 	return true;
+}
+
+/* Whether 'module load' goes by this file's name. */
+static bool is_module_name(const char *name)
+{
+	return *name != '.' && !str_ends(name, ".lua");
 }
 
 static bool write_files(const struct rows *files, const char *dir, struct error *err)
@@ -77,7 +84,7 @@ static bool write_files(const struct rows *files, const char *dir, struct error 
 		auto_free char *path = path_join(dir, file->items[0]);
 		if (!fs_write_text(path, file->items[1], 0644, err))
 			return false;
-		if (*file->items[0] != '.')
+		if (is_module_name(file->items[0]))
 			ui_result("cuda/%s", file->items[0]);
 	}
 	return true;
@@ -94,7 +101,7 @@ static bool remove_stale(const struct rows *files, const char *dir, size_t *coun
 			continue;
 		if (!fs_remove(path, err))
 			return false;
-		if (*name != '.')
+		if (is_module_name(name))
 			report(REPORT_INFO, "removed cuda/%s, whose toolkit is gone", name);
 		++*count;
 	}
