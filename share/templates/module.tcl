@@ -10,12 +10,19 @@ if {[module-info mode load]} {
 	if {![file exists $home/bin/nvcc]} {
 		error "CUDA $toolkit is not on this host; its owner can run 'cudaenv modulefiles' again"
 	}
-	# Environment Modules can list them from 4.1. Before that, the conflict asks for a switch.
-	if {![catch {module-info loaded cuda} others]} {
-		foreach other $others { module unload $other }
-	}
+	foreach other [module-info loaded cuda] { module unload $other }
 }
 conflict cuda
 
-# pushenv, which came in 5.1, restores the earlier value on unloading.
-set assign [expr {[llength [info commands pushenv]] ? "pushenv" : "setenv"}]
+# Like setenv, but unloading restores the earlier value. pushenv loses it when modules are swapped,
+# and ::env still has what the unloaded module set.
+proc assign {name value} {
+	set saved __CUDAENV_SAVED_$name
+	if {[module-info mode remove] && [getenv $saved {}] ne {}} {
+		unsetenv $name [getenv $saved]
+		setenv $saved {}
+		return
+	}
+	if {[module-info mode load] && [getenv $name {}] ne {}} { setenv $saved [getenv $name] }
+	setenv $name $value
+}

@@ -1,5 +1,6 @@
 #include "activate/module.h"
 
+#include "activate/state.h"
 #include "base/fs.h"
 #include "select/selection.h"
 
@@ -14,7 +15,7 @@ static const struct language {
 		.suffix = "",
 		.heading = "#%Module\n# " MARK,
 		.preamble = "templates/module.tcl",
-		.assign = "$assign @NAME@ {@VALUE@}\n",
+		.assign = "assign @NAME@ {@VALUE@}\n",
 		.prepend_path = "prepend-path @NAME@ {@VALUE@}\n",
 		.prepend_flag = "prepend-path --delim { } @NAME@ {@VALUE@}\n",
 		.if_compiler = "\nif {[file exists {@VALUE@}]} {\n",
@@ -69,6 +70,9 @@ static void activate_alone(struct activated *active, const struct activation *ho
 	activate(active, how, &base);
 	env_set(&active->env, VERSION_VARIABLE, how->toolkit->name);
 	strlist_add(&active->names, VERSION_VARIABLE);
+	/* Sets the shell hook's record aside, so that unloading brings it back with its values. */
+	env_set(&active->env, STATE_VARIABLE, "none");
+	strlist_add(&active->names, STATE_VARIABLE);
 }
 
 char *module_text(const struct activation *how, enum module_language language, struct error *err)

@@ -43,9 +43,9 @@ replaces() {
 	same "$LOADEDMODULES" cuda/12.10.0
 	expect 0 module -t avail
 	same "$(grep -c '^cuda/1' <<<"$err")" 2
-	same "$(visible_environment)" "$wanted"
+	diff <(echo "$wanted") <(visible_environment)
 	module unload cuda
-	same "$(visible_environment)" "$before"
+	diff <(echo "$before") <(visible_environment)
 }
 
 has_a_default() {
@@ -81,18 +81,17 @@ agrees_with_the_hook() {
 	expect 0 bash --norc -i <<-'END'
 		module() { eval "$($MODULE_WORDS "$@")"; }
 		eval "$(cudaenv init bash)"
-		before=$PATH
 		module load cuda/12.4.1
 		echo "$CUDA_HOME $(command -v nvcc)"
 		module unload cuda
 		echo "$CUDA_HOME $(command -v nvcc)"
 		cudaenv shell system
-		echo "${CUDA_HOME-unset} ${LD_LIBRARY_PATH-unset}"
+		echo "${CUDA_HOME-unset} ${LD_LIBRARY_PATH-unset} $(echo "$PATH" | grep -c /versions/)"
 	END
 	local versions=$ROOT/versions
 	same "$out" "$versions/12.4.1 $versions/12.4.1/bin/nvcc
 $versions/12.10.0 $versions/12.10.0/bin/nvcc
-unset unset"
+unset unset 0"
 }
 
 @test "Lmod: loading gives the environment of 'env', and unloading restores" {

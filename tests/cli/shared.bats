@@ -9,10 +9,6 @@ given_shared() {
 	share_root
 }
 
-shared_is_untouched() {
-	same "$(snapshot "$SHARED")" "$SHARED_BEFORE"
-}
-
 @test "under umask 077, everyone can read a root's toolkits and only its owner can write them" {
 	expect 0 admin install 12.4.1 --with cudnn@8.9
 	expect 0 admin global 12.4.1

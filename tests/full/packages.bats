@@ -80,7 +80,7 @@ shim_works() {
 	new_system builder
 	tar -xf "$(source_tarball)" -C "$SYSTEM/tmp"
 	expect 0 inside 'cd /tmp/cudaenv-*; ./configure; make -j2; make -s dist-binary; mv cudaenv-*-linux-*.tar.gz /'
-	contains "$out" "runs on glibc 2.30 and later"
+	contains "$out" "runs on glibc 2.29 and later"
 	lacks "$err" "found no licence"
 	mv "$SYSTEM"/cudaenv-*.tar.gz binary.tar.gz
 
@@ -91,7 +91,14 @@ shim_works() {
 	local user='setpriv --reuid=user --regid=user --clear-groups env HOME=/home/user PATH=/home/user/bin:/usr/bin'
 	expect 0 inside "cd /home/user; $user sh -ec 'tar -xf /tmp/binary.tar.gz; mv cudaenv-* \"some where\"
 		mkdir bin; ln -s \"../some where/bin/cudaenv\" bin/'"
-	proves "$user"
+
+	# Over TLS, with the certificates where RHEL keeps them.
+	mkdir -p "$SYSTEM/etc/pki/tls/certs"
+	openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 \
+		-keyout key.pem -out "$SYSTEM/etc/pki/tls/certs/ca-bundle.crt" 2>/dev/null
+	cat "$SYSTEM/etc/pki/tls/certs/ca-bundle.crt" >>key.pem
+	serve "$TEST_CACHE/mirror" --cert key.pem
+	CUDAENV_MIRROR=${URL/http/https} proves "$user"
 }
 
 @test "the code builds for aarch64, where it tells a server from a Jetson" {

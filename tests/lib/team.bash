@@ -11,9 +11,13 @@ admin() (
 share_root() {
 	SHARED=$SCRATCH/site/cuda
 	chmod -R a-w "$SHARED"
-	SHARED_BEFORE=$(snapshot "$SHARED")
+	SHARED_BEFORE=$(snapshot "$SHARED" | sha256sum)
 	mkdir -p "$HOME/.config/cudaenv"
 	echo "shared_roots = $SHARED" >"$HOME/.config/cudaenv/config"
+}
+
+shared_is_untouched() {
+	same "$(snapshot "$SHARED" | sha256sum)" "$SHARED_BEFORE"
 }
 
 teardown() {
@@ -40,18 +44,19 @@ use_lmod() {
 	export LMOD_IGNORE_CACHE=1
 }
 
-# Debian cannot have both installed, so this one is only unpacked.
+# Debian cannot have both installed, so this one is only unpacked, where the tests' user may cache.
 use_environment_modules() {
-	local dir=$BATS_FILE_TMPDIR/modules script
+	local dir=$TEST_CACHE/conda/environment-modules-$UID script
 	need tclsh
-	script=$(find /usr/lib* /usr/share/Modules "$dir" -maxdepth 4 -type f -name modulecmd.tcl 2>/dev/null | head -n 1)
-	if [[ -z $script ]]; then
-		mkdir -p "$dir"
-		(cd "$dir" && apt-get -qq download environment-modules && dpkg -x ./*.deb .) ||
-			unavailable "Environment Modules is not installed, and apt cannot fetch it"
-		script=$(find "$dir" -type f -name modulecmd.tcl)
+	if [[ ! -d $dir ]]; then
+		(cd "$(mktemp -d "$dir.XXXX")" && apt-get -qq download environment-modules && dpkg -x ./*.deb . &&
+			mv -T "$PWD" "$dir") || :
 	fi
-	MODULE_COMMAND=(tclsh "$script" bash)
+	for script in "$dir"/usr/lib/*/modulecmd.tcl /usr/share/Modules/libexec/modulecmd.tcl; do
+		MODULE_COMMAND=(tclsh "$script" bash)
+		if [[ -f $script ]]; then return; fi
+	done
+	unavailable "Environment Modules is not installed, and apt cannot fetch it"
 }
 
 module() {

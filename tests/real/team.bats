@@ -37,7 +37,7 @@ builds() {
 	expect 0 cudaenv exec ./main
 	same "$out" "built with 12080"
 	(($(du -sm "$ROOT" | cut -f 1) * 4 < $(du -sm "$SHARED" | cut -f 1)))
-	same "$(snapshot "$SHARED")" "$SHARED_BEFORE"
+	shared_is_untouched
 }
 
 module_builds() {
@@ -65,4 +65,61 @@ module_builds() {
 	builds nvcc
 	expect 0 ./main
 	same "$out" "built with 12080"
+}
+
+# recipe HEADING: prints the first shell block under that heading of docs/recipes.md.
+recipe() {
+	awk -v heading="## $1" '$0 == heading { here = 1 } here && inside && /^```/ { exit }
+		inside { print } here && /^```sh/ { inside = 1 }' "$TEST_SOURCE/docs/recipes.md" | grep .
+}
+
+@test "recipes: an air-gapped site, a restored CI cache, and removal" {
+	unset CUDAENV_SHARED_ROOTS
+	use_real_mirror
+	expect 0 cudaenv mirror "$SCRATCH/disk" 12.1 --profile minimal
+	stop_servers
+	CUDAENV_MIRROR=$SCRATCH/disk expect 0 cudaenv install --profile minimal --no-check 12.1.1
+	rm -r "$SCRATCH/disk"
+
+	tar -cf cache.tar -C "$ROOT" .
+	expect 0 sh -ec "$(recipe "Removing cudaenv")"
+	same "$(find "$HOME" ! -type d)" ""
+	mkdir "$ROOT"
+	tar -xf cache.tar -C "$ROOT"
+	expect 0 cudaenv install --profile minimal 12.1.1
+	contains "$out" "installed already"
+	contains "$err" "the kernel compiled"
+}
+
+@test "recipes: clangd reads a kernel with the project's toolkit" {
+	need clangd
+	use_real_mirror
+	expect 0 cudaenv install --profile minimal --no-check 11.8
+	project . 11.8
+	expect 0 sh -ec "$(recipe "VS Code, clangd and cuda-gdb")"
+	echo 'static_assert(CUDART_VERSION == 11080, ""); void start() { nothing<<<1, 1>>>(); }' >>main.cu
+	expect 0 clangd --check=main.cu --check-lines=1
+}
+
+@test "recipes: PyTorch's variables" {
+	mkdir stand-ins
+	printf '#!/bin/sh\necho 12.8\n' >stand-ins/python
+	printf '#!/bin/sh\necho "$CUDA_HOME $CXX $TORCH_CUDA_ARCH_LIST"\n' >stand-ins/pip
+	chmod +x stand-ins/*
+	PATH=$PWD/stand-ins:$PATH expect 0 sh -ec "$(recipe "PyTorch extensions")"
+	contains "$out" "$SHARED/versions/12.8.1 /usr/bin/g++ 8.0;9.0"
+}
+
+@test "recipes: adopting /usr/local's toolkit, upgrading and rolling back" {
+	mkdir -p "$CUDAENV_SYSTEM_ROOT/usr/local"
+	cp -R "$SHARED/versions/12.8.1" "$CUDAENV_SYSTEM_ROOT/usr/local/cuda-12.8"
+	chmod -R u+w "$CUDAENV_SYSTEM_ROOT"
+	rm -r "$CUDAENV_SYSTEM_ROOT/usr/local/cuda-12.8/.cudaenv-meta"
+	unset CUDAENV_SHARED_ROOTS
+	expect 0 cudaenv adopt
+	expect 0 cudaenv global 12.8
+	given 13.0
+	expect 0 cudaenv global 13.0
+	expect 0 cudaenv global -
+	same "$(realpath "$ROOT/current")" "$CUDAENV_SYSTEM_ROOT/usr/local/cuda-12.8"
 }
