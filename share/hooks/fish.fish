@@ -27,7 +27,8 @@ function _cudaenv_sync --argument-names voice
     return 0
 end
 
-function _cudaenv_prompt --on-event fish_prompt --on-variable PWD
+# Also before each command, since direnv's handler of the prompt may come after ours.
+function _cudaenv_prompt --on-event fish_prompt --on-event fish_preexec --on-variable PWD
     _cudaenv_sync announce
 end
 

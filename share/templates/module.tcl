@@ -15,14 +15,16 @@ if {[module-info mode load]} {
 conflict cuda
 
 # Like setenv, but unloading restores the earlier value. pushenv loses it when modules are swapped,
-# and ::env still has what the unloaded module set.
+# and the next module would still see any value but an empty one that an unloading setenv is given.
 proc assign {name value} {
 	set saved __CUDAENV_SAVED_$name
-	if {[module-info mode remove] && [getenv $saved {}] ne {}} {
+	if {![module-info mode remove]} {
+		if {[module-info mode load] && [getenv $name {}] ne {}} { setenv $saved [getenv $name] }
+		setenv $name $value
+	} elseif {[getenv $saved {}] ne {}} {
 		unsetenv $name [getenv $saved]
 		setenv $saved {}
-		return
+	} else {
+		setenv $name {}
 	}
-	if {[module-info mode load] && [getenv $name {}] ne {}} { setenv $saved [getenv $name] }
-	setenv $name $value
 }

@@ -73,16 +73,35 @@ static json_t *load_json(const char *dir, const char *name)
 	return text ? json_loads(text, 0, NULL) : NULL;
 }
 
-static void read_meson(struct build_tree *tree, const char *dir)
+/* Older releases of Meson name the compiler only in their log, as "ccache nvcc (nvcc 12.4.131". */
+static void read_meson_compiler(struct build_tree *tree, const char *dir, struct strlist *command)
 {
-	static const char compilers_file[] = "meson-info/intro-compilers.json";
-	json_auto_t *compilers = load_json(dir, compilers_file);
-	json_auto_t *info = load_json(dir, "meson-info/meson-info.json");
+	static const char listing[] = "meson-info/intro-compilers.json";
+	json_auto_t *compilers = load_json(dir, listing);
+	tree->record = path_join(dir, compilers ? listing : "meson-logs/meson-log.txt");
+	if (!compilers) {
+		auto_free char *log = fs_read_text(tree->record, FILE_LIMIT);
+		auto_free char *line =
+		        value_after(log, "Cuda compiler for the host machine: ", "\n");
+		strlist_words(command, line, " ");
+		tree->version =
+		        version_of(command->count ? command->items[command->count - 1] : NULL);
+		return;
+	}
 	json_t *cuda = json_object_get(json_object_get(compilers, "host"), "cuda");
 	size_t index;
 	json_t *word;
-	json_array_foreach (json_object_get(cuda, "exelist"), index, word) {
-		const char *text = str_or(json_string_value(word), "");
+	json_array_foreach (json_object_get(cuda, "exelist"), index, word)
+		strlist_add(command, str_or(json_string_value(word), ""));
+	tree->version = version_of(json_string_value(json_object_get(cuda, "version")));
+}
+
+static void read_meson(struct build_tree *tree, const char *dir)
+{
+	auto_strlist command = { 0 };
+	read_meson_compiler(tree, dir, &command);
+	json_auto_t *info = load_json(dir, "meson-info/meson-info.json");
+	strlist_each (text, &command) {
 		tree->ccache = tree->ccache || str_eq(path_base(text), "ccache");
 		if (str_eq(path_base(text), "nvcc"))
 			str_replace(&tree->nvcc, xstrdup(text));
@@ -91,8 +110,6 @@ static void read_meson(struct build_tree *tree, const char *dir)
 	        json_string_value(json_object_get(json_object_get(info, "directories"), "source"));
 	auto_free char *from = str_shell_quote(str_or(source, "."));
 	auto_free char *to = str_shell_quote(dir);
-	tree->record = path_join(dir, compilers_file);
-	tree->version = version_of(json_string_value(json_object_get(cuda, "version")));
 	tree->reset = xasprintf("meson setup --wipe %s %s", to, from);
 }
 

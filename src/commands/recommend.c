@@ -50,7 +50,7 @@ static enum status run(struct invocation *call, struct error *err)
 
 const struct command recommend_command = {
 	.name = "recommend",
-	.usage = "[--gpu GPU] [--driver VERSION] [--framework NAME@VERSION]",
+	.usage = "[--gpu GPU] [--driver VERSION] [--framework NAME]",
 	.summary = "Say which CUDA version to use, and why",
 	.details =
 	        "It is the newest release that fits every GPU, the driver, a host compiler that can be had, and the frameworks that are installed or pinned here. If there is none, the status is 1, and it names what collides. --gpu or --driver plans for another machine. Works offline.",

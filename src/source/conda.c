@@ -56,6 +56,20 @@ static char *release_of_nvcc(const char *nvcc)
 	return version_text(version_of(nvcc), 2);
 }
 
+/* A partial mirror of the channel may have a compiler, and not the packages that it needs. */
+static bool has_headers(const struct inquiry *inquiry, const char *nvcc)
+{
+	static const char *const needed[] = { "cuda-cudart-dev", "cuda-nvcc-dev" };
+	for (size_t i = 0; i < ARRAY_SIZE(needed); i++) {
+		auto_free char *name =
+		        xasprintf("%s_%s", needed[i], conda_subdir(inquiry->platform));
+		auto_free char *version = newest_in_minor(inquiry, name, nvcc);
+		if (!version)
+			return false;
+	}
+	return true;
+}
+
 static bool conda_releases(struct inquiry *inquiry, struct strlist *releases, struct error *err)
 {
 	if (!load_packages(inquiry, err))
@@ -65,15 +79,12 @@ static bool conda_releases(struct inquiry *inquiry, struct strlist *releases, st
 	versions_of(inquiry, releases_packages, &named);
 	versions_of(inquiry, "cuda-nvcc-impl", &compilers);
 	strlist_each (version, &compilers) {
-		/* A partial mirror of the channel may lack a release's own packages, or its
-		 * runtime. */
-		auto_free char *runtime = newest_in_minor(inquiry, "cuda-cudart-dev", version);
 		auto_free char *nvcc = newest_in_minor(inquiry, "cuda-nvcc-impl", version);
 		struct version minor = {
 			{ version_of(version).part[0], version_of(version).part[1] }, 2
 		};
 		size_t before = releases->count;
-		if (!runtime || !str_eq(nvcc, version))
+		if (!str_eq(nvcc, version) || !has_headers(inquiry, version))
 			continue;
 		strlist_each (release, &named)
 			if (version_begins(version_of(release), minor) &&
@@ -204,7 +215,8 @@ static bool conda_toolkit(struct inquiry *inquiry, const struct request *request
 		return recipe->components.count ||
 		       error_set(err, "the conda client chose no CUDA package");
 	if (err->kind == ERROR_ABSENT)
-		error_hint(err, "try --profile minimal, or another release");
+		error_hint(err, "try %sanother release",
+		           recipe->profile == PROFILE_MINIMAL ? "" : "--profile minimal, or ");
 	return error_wrap(err, "cannot get CUDA %s from conda-forge", release);
 }
 

@@ -28,6 +28,7 @@ setup() {
 		extern "C" __global__ void crowded(float *p, int n)
 		{
 			float v[60];
+			p += threadIdx.x; // or the values fit the uniform registers
 		#pragma unroll
 			for (int i = 0; i < 60; i++) v[i] = p[i];
 			while (n--)
@@ -94,6 +95,7 @@ use() {
 	sed -i s/41/42/ "$SCRATCH/glibc/features.h"
 	finds error:glibc-headers
 	contains "$message" "rsqrt()"
+	fix="LD_LIBRARY_PATH= $fix" # The stand-in driver would fail its validation.
 	cured
 }
 

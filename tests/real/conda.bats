@@ -39,6 +39,12 @@ setup() {
 	same "$(snapshot "$ROOT/versions/$release/bin")" "$before"
 }
 
+@test "the newest release that conda is said to have can be had" {
+	export CUDAENV_SOURCES=conda
+	expect 0 cudaenv install latest --profile minimal --dry-run
+	contains "$out" cuda-nvcc-tools
+}
+
 @test "a release that conda lacks, or a missing client, is a clear error" {
 	export CUDAENV_SOURCES=conda
 	expect 1 cudaenv install 12.7

@@ -55,7 +55,7 @@ setup() {
 		project . $release
 		builds_with_cmake_and_meson $release
 		for tool in cmake meson; do
-			contains "$(<"$tool-$release/build.ninja")" ccache
+			grep -rq --include='*.ninja' ccache "$tool-$release"
 			same "$(grep -oh "$ROOT/versions/[0-9.]*" "$tool-$release/build.ninja" | sort -u)" "$ROOT/versions/$release"
 			contains "$(cudaenv exec ldd "$tool-$release/main")" "libcudart.so.${release%%.*} => $ROOT/versions/$release/"
 		done
