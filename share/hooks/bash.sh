@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # The hook of cudaenv for bash 4.2 and later. A prompt with nothing changed starts no process: it
 # compares the directory, a few variables, and the files that the last choice depended on.
 

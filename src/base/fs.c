@@ -260,7 +260,5 @@ int fs_lock(const char *path, const char *purpose, struct error *err)
 	auto_free char *note =
 	        xasprintf("%s (process %ld on %s)\n", purpose, (long)getpid(), host.nodename);
 	fs_write_all(fd, note, strlen(note)); /* A courtesy: a full disk must not stop 'gc'. */
-	int result = fd;
-	fd = -1;
-	return result;
+	return fd_steal(&fd);
 }

@@ -13,6 +13,14 @@
 #define auto_free CLEANUP(cleanup_free)
 #define auto_close CLEANUP(cleanup_close)
 
+/* Takes a descriptor out of an auto_close variable. */
+static inline int fd_steal(int *fd)
+{
+	int taken = *fd;
+	*fd = -1;
+	return taken;
+}
+
 /* An array is any struct with the members `items` and `count`; all zero is empty. */
 #define array_push(array)                                                                          \
 	((array)->items = array_grow((array)->items, (array)->count, sizeof(*(array)->items)),     \

@@ -166,7 +166,7 @@ char *path_self(void)
 	static const char replaced[] = " (deleted)";
 	char *path = path_read_link("/proc/self/exe");
 	if (!path) /* A chroot may have no /proc. */
-		return path_resolve((const char *)getauxval(AT_EXECFN));
+		return path_resolve((const char *)getauxval(AT_EXECFN)); // NOLINT(*-int-to-ptr)
 	if (str_ends(path, replaced))
 		path[strlen(path) - strlen(replaced)] = '\0';
 	return path;

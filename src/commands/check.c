@@ -69,7 +69,7 @@ static void print_stack(const struct verdict *verdict, const struct toolkit *too
 	else if (verdict->results)
 		ui_result("driver         %s",
 		          driver->state == DRIVER_ABSENT ? "none" : "not working");
-	for (size_t i = 0; i < driver->gpus.count; i++) {
+	for (size_t i = 0; verdict->results && i < driver->gpus.count; i++) {
 		const struct gpu_result *result = &verdict->results[i];
 		ui_result("GPU %-10zu %s (sm_%d): %s", i, driver->gpus.items[i].name,
 		          driver->gpus.items[i].sm,

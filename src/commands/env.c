@@ -17,7 +17,7 @@ static bool feed_github_path(const struct session *session, struct strlist *name
 {
 	const char *file = getenv("GITHUB_PATH");
 	const char *home = session->selection.toolkit.path;
-	if (str_empty(file) || !home || strchr(home, '\n') || strchr(session->settings->root, '\n'))
+	if (!file || !*file || !home || strchr(home, '\n') || strchr(session->settings->root, '\n'))
 		return true;
 	auto_free char *lines = xasprintf("%s/shims\n%s/bin\n", session->settings->root, home);
 	auto_close int fd = open(file, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644);

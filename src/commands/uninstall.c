@@ -86,9 +86,9 @@ static bool release_global(const struct settings *settings, const char *name, co
 	return true;
 }
 
-static bool remove_one(struct store *store, const char *name, struct error *err)
+static bool remove_one(struct store *store, const struct settings *settings, const char *name,
+                       struct error *err)
 {
-	const struct settings *settings = store->settings;
 	if (str_after(name, "gcc@")) {
 		auto_free char *home = gcc_home(settings->root, str_to_int(name + strlen("gcc@")));
 		if (!store_discard(store, home, err))
@@ -140,7 +140,7 @@ static enum status run(struct invocation *call, struct error *err)
 		strlist_add_once(&names, name);
 	}
 	strlist_each (name, &names)
-		if (!remove_one(&store, name, err))
+		if (!remove_one(&store, &call->settings, name, err))
 			return STATUS_FAILED;
 	if (!shims_prune(&call->settings, err))
 		return STATUS_FAILED;

@@ -17,7 +17,6 @@ struct composer {
 	const char *home;
 	struct tree *tree;
 	bool mended;
-	struct strlist *unknown; /* for note_if_unknown() */
 };
 
 /* The text that a placed file must have instead of its own; NULL if it stays as it is. */
@@ -192,13 +191,18 @@ static bool add_fittings(struct composer *composer, struct error *err)
 	       tree_add_text(tree, "version.json", false, json, err);
 }
 
+struct search {
+	struct tree *tree;
+	struct strlist *unknown;
+};
+
 static bool note_if_unknown(const char *path, const struct stat *st, void *context,
                             struct error *err)
 {
 	(void)st, (void)err;
-	struct composer *composer = context;
-	if (!path_within(path, META_DIR) && !tree_has(composer->tree, path))
-		strlist_add(composer->unknown, path);
+	const struct search *search = context;
+	if (!path_within(path, META_DIR) && !tree_has(search->tree, path))
+		strlist_add(search->unknown, path);
 	return true;
 }
 
@@ -206,10 +210,10 @@ static bool keep_users_files(struct composer *composer, bool restore, struct err
 {
 	auto_inspection found = { 0 };
 	auto_error unlisted = { 0 };
-	composer->unknown = &found.extra;
+	struct search search = { composer->tree, &found.extra };
 	/* If the old tree's list is damaged, all that the new tree lacks may be the user's. */
 	if (path_exists(composer->home) && !inspect(&found, composer->home, false, &unlisted) &&
-	    !fs_walk(composer->home, note_if_unknown, composer, err))
+	    !fs_walk(composer->home, note_if_unknown, &search, err))
 		return false;
 	if (!restore)
 		strlist_merge(&found.extra, &found.changed);
@@ -241,8 +245,9 @@ bool compose(struct store *store, const struct recipe *recipe, bool restore, str
 	auto_free char *target = platform_target(recipe->platform);
 	auto_free char *stage = store_stage(store);
 	auto_tree tree = { 0 };
-	struct composer composer = { store, recipe, { target, recipe->version }, home, &tree,
-		                     false, NULL };
+	struct composer composer = {
+		store, recipe, { target, recipe->version }, home, &tree, false
+	};
 	if (!tree_create(&tree, stage, err))
 		return false;
 	array_each (component, &recipe->components)

@@ -123,9 +123,7 @@ bool tree_add_stream(struct tree *tree, const char *path, bool program, struct i
 			flushed = size;
 		}
 	}
-	int closed = close(fd); /* NFS reports a full disk only now. */
-	fd = -1;
-	if (closed != 0)
+	if (close(fd_steal(&fd)) != 0) /* NFS reports a full disk only now. */
 		return error_errno(err, "cannot write '%s'", path);
 	auto_free char *sha256 = digest_finish(digest);
 	return note(tree, program ? ENTRY_PROGRAM : ENTRY_FILE, size, sha256, path);

@@ -5,8 +5,11 @@ load ../lib/common
 
 # survives OLD NEW COMMAND...: OLD and NEW are what state() may print after the fault. The same
 # command must then succeed, and give NEW.
-survives() {
-	local old=$1 new=$2 step steps fault now
+survives() (
+	trap - DEBUG # Bats traces each command, which would take most of the time.
+	local old=$1 new=$2 step steps fault now stride=1
+	# The run without sanitizers tries every step.
+	if is_sanitized; then stride=9; fi
 	shift 2
 	cp -a "$HOME" "$SCRATCH/saved"
 	restore() { rm -rf "$HOME" && cp -a "$SCRATCH/saved" "$HOME" && cd "$HOME"; }
@@ -18,7 +21,7 @@ survives() {
 	steps=$(wc -l <"$SCRATCH/steps")
 	((steps > 1))
 	for fault in kill full; do
-		for ((step = 1; step <= steps; step++)); do
+		for ((step = 1; step <= steps; step += stride)); do
 			restore
 			FAULT=$fault FAULT_AT=$step cudaenv "$@" >"$SCRATCH/said" 2>&1 || :
 			now=$(state)
@@ -28,7 +31,7 @@ survives() {
 			absent "$(echo "$HOME"/..cudaenv.*)"
 		done
 	done
-}
+)
 
 # Every listed toolkit, whether it is whole, and the choices.
 state() {

@@ -105,11 +105,17 @@ shown() {
 	check() { typed "0 0" "cd a" "printenv PATH >../path" "$1" "$1" "$2" "printenv PATH | cmp - ../path; note STATUS" \
 		"NAME -ic 'NAME -ic \"printenv PATH >../inner\"'; cmp ../inner ../path; note STATUS"; }
 	# ASan makes each switch slow, and finds nothing new in the later ones.
-	if ldd "$TEST_PREFIX/bin/cudaenv" | grep -q asan; then many=${many/500/5}; fi
+	if is_sanitized; then many=${many/500/5}; fi
 	export CUDAENV_QUIET=1
 	SHELLS="bash zsh" check "$again" "$many"
 	SHELLS=fish check "cudaenv init fish | source" "for i in (seq $(tr -dc 0-9 <<<"${many#*..}")); cd ../b; cd ../a; end"
 	same "$(snapshot "$ROOT")" "$before"
+}
+
+@test "a new tmux server starts with the same PATH" {
+	need tmux
+	typed "0" "cd a" "printenv PATH >../path" \
+		"tmux -S ../socket -f /dev/null new -d NAME -ic 'printenv PATH >../inner; tmux wait -S done' \\; wait done" "cmp ../inner ../path; note STATUS"
 }
 
 @test "it works under set -eu, with any kind of PROMPT_COMMAND" {

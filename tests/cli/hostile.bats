@@ -57,7 +57,7 @@ refused() {
 
 @test "past each limit, the refusal is clear and needs little memory" {
 	# ASan reserves terabytes of address space.
-	if ! ldd "$TEST_PREFIX/bin/cudaenv" | grep -q asan; then
+	if ! is_sanitized; then
 		cudaenv() { (ulimit -v 800000 && command cudaenv "$@"); }
 	fi
 	refused 'manifest["padding"] = "x" * (9 << 20)' "longer than 8388608 bytes"

@@ -16,7 +16,8 @@ static void fuzz_version(const char *text, size_t size)
 	struct spec spec = spec_of(text);
 	struct spec again = spec_of(spec.text);
 	assert(spec.kind == again.kind && str_eq(spec.text, again.text) && !strchr(spec.text, '/'));
-	assert(spec_matches(&spec, version_of("12.4.1")) == spec_matches(&again, version_of("12.4.1")));
+	assert(spec_matches(&spec, version_of("12.4.1")) ==
+	       spec_matches(&again, version_of("12.4.1")));
 }
 
 static void fuzz_project(const char *bytes, size_t size)
@@ -48,7 +49,8 @@ static void fuzz_lock(const char *text, size_t size)
 		return;
 	assert(str_only(lock.exact.version.text, "0123456789."));
 	array_each (item, &lock.components)
-		assert(str_is_name(item->name) && str_is_name(item->version) && str_is_sha256(item->sha256));
+		assert(str_is_name(item->name) && str_is_name(item->version) &&
+		       str_is_sha256(item->sha256));
 	free(lockfile_text(&lock));
 }
 
@@ -60,11 +62,13 @@ static void fuzz_manifest(const char *text, size_t size)
 	json_auto_t *manifest = manifest_parse("m", text, &err);
 	if (!manifest)
 		return;
-	manifest_toolkit(manifest, "linux-x86_64", version_of("12.4.1"), &(struct request){ .profile = PROFILE_FULL }, &found, &err);
+	manifest_toolkit(manifest, "linux-x86_64", version_of("12.4.1"),
+	                 &(struct request){ .profile = PROFILE_FULL }, &found, &err);
 	manifest_library(manifest, "cudnn", "linux-x86_64", version_of("12.4.1"), &found, &err);
 	array_each (item, &found)
-		assert(path_is_plain(item->location) && !strpbrk(item->location, ":?#%\\") && str_is_name(item->name) &&
-		       str_is_name(item->version) && str_is_sha256(item->sha256));
+		assert(path_is_plain(item->location) && !strpbrk(item->location, ":?#%\\") &&
+		       str_is_name(item->name) && str_is_name(item->version) &&
+		       str_is_sha256(item->sha256));
 }
 
 static void fuzz_runfile(const char *bytes, size_t size)
@@ -91,8 +95,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const struct {
 		const char *name;
 		void (*run)(const char *text, size_t size);
-	} targets[] = { { "version", fuzz_version },   { "project", fuzz_project }, { "lock", fuzz_lock },
-			{ "manifest", fuzz_manifest }, { "runfile", fuzz_runfile }, { "state", fuzz_state } };
+	} targets[] = { { "version", fuzz_version }, { "project", fuzz_project },
+		        { "lock", fuzz_lock },       { "manifest", fuzz_manifest },
+		        { "runfile", fuzz_runfile }, { "state", fuzz_state } };
 	auto_free char *text = xcalloc(size + 1, 1);
 	memcpy(text, data, size);
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {

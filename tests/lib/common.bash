@@ -29,6 +29,10 @@ has_real_driver() {
 	[[ -e /dev/nvidiactl || -e /dev/dxg ]]
 }
 
+is_sanitized() {
+	[[ $(ldd "$TEST_PREFIX/bin/cudaenv") == *asan* ]]
+}
+
 fail() {
 	printf '%s\n' "$@" >&2
 	return 1

@@ -19,6 +19,14 @@
 
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 
+/* ASan makes its log's directory while it starts, when no function that it wraps may be called. */
+static bool started;
+
+__attribute__((constructor)) static void start(void)
+{
+	started = true;
+}
+
 static bool is_fault(const char *name)
 {
 	const char *fault = getenv("FAULT");
@@ -42,7 +50,7 @@ static void log_step(const char *call, const char *path)
 static bool step(const char *call, const char *path, bool needs_space)
 {
 	static atomic_long count;
-	if (strcmp(program_invocation_short_name, "cudaenv") != 0)
+	if (!started || strcmp(program_invocation_short_name, "cudaenv") != 0)
 		return false;
 	log_step(call, path);
 	const char *at = getenv("FAULT_AT");
@@ -91,7 +99,7 @@ ssize_t write(int fd, const void *data, size_t size)
 
 int mkdir(const char *path, mode_t mode)
 {
-	return step("mkdir", path, true) ? -1 : REAL(mkdir)(path, mode);
+	return step("mkdir", path, true) ? -1 : (int)syscall(SYS_mkdirat, AT_FDCWD, path, mode);
 }
 
 int mkdirat(int dir, const char *path, mode_t mode)
