@@ -50,10 +50,15 @@ setup() {
 }
 
 @test "install" {
-	serve "$TEST_FAKE_MIRROR"
-	survives "$ONE | versions/12.1.1 " "$ONE 12.4.1: all 26 | versions/12.1.1 " install 12.4.1 --profile minimal --no-check
+	# Each file costs steps, so one of each kind: a program, a mended header, a library, a link, a .pc.
+	edit_release 12.4.1 'keep = "bin/nvcc", "math_functions.h", "libcudart.so.12.4.1", "libcudart.so.12", ".pc"
+for key in "cuda_nvcc", "cuda_cudart":
+    replace(key, data=pack("top", {name: text for name, text in components(release)[key].items() if name.endswith(keep)}))
+del manifest["cuda_cccl"]'
+	serve "$CUDAENV_MIRROR"
+	survives "$ONE | versions/12.1.1 " "$ONE 12.4.1: all 8 | versions/12.1.1 " install 12.4.1 --profile minimal --no-check
 	same "$(grep -E '^(sync filesystem|rename .*/(store|versions)/)' "$SCRATCH/steps" | cut -d' ' -f1 | xargs)" \
-		"sync rename rename rename sync rename"
+		"sync rename rename sync rename"
 }
 
 @test "install --with" {

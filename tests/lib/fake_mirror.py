@@ -2,7 +2,7 @@
 
     fake_mirror.py standard DIR           the releases and libraries that most tests use
     fake_mirror.py release DIR VERSION    one more release
-    fake_mirror.py edit DIR VERSION CODE  runs Python with `manifest` and `replace()`, then saves
+    fake_mirror.py edit DIR VERSION CODE  runs Python with `release`, `manifest` and `replace()`; saves
 """
 import hashlib
 import io
@@ -139,7 +139,7 @@ def edit(top, release, code):
         data = data or pack("top", {**components(release).get(key, {}), **files})
         entry["linux-x86_64"] = leaf(redist, f"{key}/{key}-edited.tar.xz", data)
 
-    exec(code, {**globals(), "manifest": manifest, "replace": replace})
+    exec(code, {**globals(), "release": release, "manifest": manifest, "replace": replace})
     save(redist, release, manifest)
 
 

@@ -1,14 +1,13 @@
 # For tests with real toolkits: a real program, and a root that the tests of one file share.
 
-# Writes main.cu, whose program prints the versions of its compiler and its headers.
+# Writes main.cu, whose program prints the versions of its compiler and its headers. The
+# heavy C++ headers are left to the test kernel, which every install compiles.
 write_program() {
 	cat >main.cu <<-'EOF'
 		#include <cstdio>
-		#include <functional>
-		#include <cuda_fp16.h>
-		__global__ void halve(__half *x) { *x = __float2half(__half2float(*x) / 2); }
+		__global__ void halve(float *x) { *x /= 2; }
 		int main() {
-			std::function<int(int)> minor = [](int version) { return version % 1000 / 10; };
+			auto minor = [](int version) { return version % 1000 / 10; };
 			int runtime = 0;
 			cudaRuntimeGetVersion(&runtime);
 			printf("%d.%d %d.%d\n", __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__, CUDART_VERSION / 1000, minor(CUDART_VERSION));
