@@ -82,7 +82,7 @@ char *str_lower(char *text)
 char *str_substitute(const char *text, const char *from, const char *to)
 {
 	struct strbuf buf = { 0 };
-	for (const char *at; (at = strstr(text, from)); text = at + strlen(from)) {
+	for (const char *at; *from && (at = strstr(text, from)); text = at + strlen(from)) {
 		strbuf_add(&buf, text, (size_t)(at - text));
 		strbuf_puts(&buf, to);
 	}

@@ -69,6 +69,7 @@ bool str_matches(const char *patterns, const char *text);
 /* These two work in place and return a pointer into text. */
 char *str_trim(char *text);
 char *str_lower(char *text);
+/* An empty `from` matches nowhere. */
 char *str_substitute(const char *text, const char *from, const char *to);
 /* Reads a whole string of decimal digits. */
 bool str_to_u64(const char *text, uint64_t *number);

@@ -91,9 +91,19 @@ static void foreign_records(void)
 	SAME_FREE(sorted(&env), "");
 }
 
+static void empty_saved_flags(void)
+{
+	auto_strlist env = { 0 };
+	env_set(&env, "NVCC_PREPEND_FLAGS", "-DX");
+	env_set(&env, STATE_VARIABLE, "NVCC_PREPEND_FLAGS,-,=;");
+	state_undo(&env);
+	SAME_FREE(sorted(&env), "NVCC_PREPEND_FLAGS=-DX");
+}
+
 CU_TestInfo state_tests[] = {
 	{ "any sequence of switches is undone exactly", any_sequence_is_undone },
 	{ "the user's changes in between survive", users_changes_survive },
 	{ "saved state can set no other variable", foreign_records },
+	{ "saved flags that are empty take nothing away", empty_saved_flags },
 	CU_TEST_INFO_NULL,
 };
