@@ -2,7 +2,7 @@
  * interpreter, so the search is repeated here, on files that are only read. */
 #pragma once
 
-#include "advise/binary.h"
+#include "machine/binary.h"
 
 struct loaded {
 	char *name;           /* as it is asked for; for the file itself, its path */

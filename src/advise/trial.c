@@ -1,8 +1,8 @@
 #include "advise/trial.h"
 
-#include "advise/binary.h"
 #include "base/fs.h"
 #include "base/process.h"
+#include "machine/binary.h"
 #include "select/root.h"
 
 #include <stdio.h>

@@ -63,8 +63,11 @@ static void try_library(struct library_result *result, const struct library *lib
 	auto_free char *arguments = xasprintf("%s -DWITH_%s libraries.cu -l%s -ldl -o %s", gencode,
 	                                      library->link, library->link, library->link);
 	if (!workshop_nvcc(shop, arguments, &run)) {
-		fail(verdict, result, "library-failed", "does not compile or link",
-		     first_error(&run), repair);
+		char *error = first_error(&run);
+		bool too_new = strstr(error, "@CXXABI_") || strstr(error, "@GLIBC");
+		fail(verdict, result, "library-failed", "does not compile or link", error,
+		     too_new ? "it was built for a newer system; install an older version, or NVIDIA's own build"
+		             : repair);
 		return;
 	}
 	int sm = has_gpu ? target_for(verdict->targets, verdict->driver.gpus.items[0].sm) : 0;

@@ -13,6 +13,8 @@ const char *platform_of(const char *machine, const char *system_root);
 char *platform_target(const char *platform);
 
 struct version host_glibc(void);
+/* The major version of the gcc whose libstdc++ programs load here; 0 if that is not known. */
+int host_libstdcxx(void);
 int host_jobs(const struct settings *settings);
 
 /* The command that installs this major version of g++ on this distribution, or for 0 its default

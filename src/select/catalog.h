@@ -30,6 +30,7 @@ enum library_column {
 	LIBRARY_ASK,
 	LIBRARY_KEEP,
 	LIBRARY_FILE,
+	LIBRARY_REBUILT,
 };
 
 /* PROFILE_UNSET for any other word. */

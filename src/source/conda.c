@@ -1,6 +1,7 @@
 /* The source "conda": conda-forge's builds of NVIDIA's binaries, and of gcc. */
 #include "source/conda.h"
 
+#include "base/report.h"
 #include "machine/host.h"
 #include "machine/releases.h"
 #include "source/conda_client.h"
@@ -220,6 +221,60 @@ static bool conda_toolkit(struct inquiry *inquiry, const struct request *request
 	return error_wrap(err, "cannot get CUDA %s from conda-forge", release);
 }
 
+/* The least major version that a package asks of one of these; 0 if it names none. */
+static unsigned major_needed(const json_t *record, const char *names)
+{
+	size_t at;
+	json_t *need;
+	json_array_foreach (json_object_get(record, "depends"), at, need) {
+		auto_strlist words = { 0 };
+		strlist_words(&words, json_string_value(need), " >=");
+		if (words.count > 1 && str_has_word(names, words.items[0]))
+			return version_of(words.items[1]).part[0];
+	}
+	return 0;
+}
+
+static bool is_for(const json_t *record, struct version toolkit)
+{
+	return major_needed(record, "cuda-version cudatoolkit") == toolkit.part[0];
+}
+
+/* conda's libstdc++ is left out, since it would shadow the system's. So this is the newest match
+ * that the system's serves or, failing that, of those that ask least: a package names the gcc that
+ * built it, and often needs less. Borrowed from records. */
+static const char *newest_that_loads(const json_t *records, const struct wanted_library *wanted,
+                                     struct version toolkit, const char *newest)
+{
+	const char *title = library_field(wanted->name, LIBRARY_TITLE), *best = NULL;
+	unsigned have = (unsigned)host_libstdcxx(), least = 0;
+	size_t index;
+	json_t *record;
+	json_array_foreach (records, index, record) {
+		struct version version = version_of(version_in(record));
+		unsigned need = major_needed(record, "libstdcxx libstdcxx-ng");
+		need = need > have ? need : have;
+		if (is_for(record, toolkit) && spec_matches(&wanted->version, version) &&
+		    (!best || need < least ||
+		     (need == least && version_compare(version, version_of(best)) > 0))) {
+			best = version_in(record);
+			least = need;
+		}
+	}
+	if (!have || !best)
+		return newest;
+	if (!str_eq(best, newest))
+		report(REPORT_NOTE,
+		       "taking %s %s, since conda-forge's %s wants a newer libstdc++ than this system's",
+		       title, best, newest);
+	if (least > have)
+		report(REPORT_WARNING,
+		       "conda-forge built %s %s with gcc %u, and this system's libstdc++ is from gcc %u; "
+		       "'cudaenv check --libraries' tells whether it loads",
+		       title, best, least, have);
+	return best;
+}
+
 /* conda's "8.9" is exactly 8.9.0, and its "<=8.9" leaves 8.9.7 out; so we choose the version. */
 static bool conda_library(struct inquiry *inquiry, const struct wanted_library *wanted,
                           struct version toolkit, struct components *components, struct error *err)
@@ -232,18 +287,9 @@ static bool conda_library(struct inquiry *inquiry, const struct wanted_library *
 	auto_strlist versions = { 0 };
 	size_t index;
 	json_t *record;
-	json_array_foreach (records, index, record) {
-		size_t at;
-		json_t *need;
-		json_array_foreach (json_object_get(record, "depends"), at, need) {
-			auto_strlist words = { 0 };
-			strlist_words(&words, json_string_value(need), " >=");
-			if (words.count > 1 &&
-			    str_has_word("cuda-version cudatoolkit", words.items[0]) &&
-			    version_of(words.items[1]).part[0] == toolkit.part[0])
-				strlist_add_once(&versions, version_in(record));
-		}
-	}
+	json_array_foreach (records, index, record)
+		if (is_for(record, toolkit))
+			strlist_add_once(&versions, version_in(record));
 	const char *version = spec_newest(&wanted->version, &versions);
 	auto_free char *what = xasprintf("CUDA %u build of %s", toolkit.part[0], title);
 	if (!version)
@@ -252,6 +298,8 @@ static bool conda_library(struct inquiry *inquiry, const struct wanted_library *
 	error_release(err);
 	auto_strlist specs = { 0 };
 	add_locked_specs(inquiry, wanted->name, &specs);
+	if (!specs.count && str_eq(library_field(wanted->name, LIBRARY_REBUILT), "yes"))
+		version = newest_that_loads(records, wanted, toolkit, version);
 	if (!specs.count)
 		strlist_addf(&specs, "%s=%s", package, version);
 	strlist_addf(&specs, "cuda-version=%u", toolkit.part[0]);

@@ -1,6 +1,7 @@
 #include "store/compose.h"
 
 #include "base/fs.h"
+#include "machine/binary.h"
 #include "machine/host.h"
 #include "select/root.h"
 #include "store/inspect.h"
@@ -150,6 +151,34 @@ static bool add_launcher(struct tree *tree, const char *tool, struct error *err)
 	return tree_add_text(tree, path, true, script, err);
 }
 
+/* Programs ask the loader for a library by its soname. Some archives leave that link to ldconfig,
+ * which never runs here. */
+static bool add_soname_links(struct tree *tree, const char *lib, struct error *err)
+{
+	for (size_t i = 0, placed = tree->index.count; i < placed; i++) {
+		const struct entry *entry = &tree->index.items[i];
+		const char *name = path_within(entry->path, lib);
+		/* A file of a shared root is an absolute link. */
+		bool is_alias = entry->type == ENTRY_LINK && *entry->value != '/';
+		if (is_alias || !name || strchr(name, '/') || !strstr(name, ".so"))
+			continue;
+		auto_free char *file = path_join(tree->dir, entry->path);
+		auto_binary library = { 0 };
+		auto_error ignored = { 0 };
+		if (!binary_read(&library, file, false, &ignored) || !library.soname ||
+		    !str_is_name(library.soname))
+			continue;
+		/* Never under another library's name, such as the driver's. */
+		size_t stem = (size_t)(strstr(name, ".so") - name) + strlen(".so");
+		auto_free char *link = path_join(lib, library.soname);
+		auto_free char *destination = xstrdup(entry->path);
+		if (strncmp(name, library.soname, stem) == 0 &&
+		    !add_link_to(tree, link, destination, err))
+			return false;
+	}
+	return true;
+}
+
 static char *version_json(const struct recipe *recipe)
 {
 	auto_free char *version = version_text(recipe->version, VERSION_PARTS);
@@ -186,7 +215,7 @@ static bool add_fittings(struct composer *composer, struct error *err)
 	auto_free char *include = xasprintf("targets/%s/include", composer->layout.target);
 	auto_free char *lib = xasprintf("targets/%s/lib", composer->layout.target);
 	auto_free char *json = version_json(composer->recipe);
-	return tree_add_link(tree, "include", include, err) &&
+	return add_soname_links(tree, lib, err) && tree_add_link(tree, "include", include, err) &&
 	       tree_add_link(tree, "lib64", lib, err) &&
 	       tree_add_text(tree, "version.json", false, json, err);
 }

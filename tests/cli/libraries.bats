@@ -75,3 +75,15 @@ header() {
 	expect 0 cudaenv install
 	expect 2 cudaenv install 12.4 --with ./mystery.tar.gz
 }
+
+@test "a library gets the link for its soname, but never another library's name" {
+	echo 'int answer(void) { return 42; }' >library.c
+	cc -shared -fPIC library.c -Wl,-soname,libanswer.so.1.0 -o libanswer.so.1.2.3
+	cc -shared -fPIC library.c -Wl,-soname,libcuda.so.1 -o libother.so.1
+	echo 'int answer(void); int main(void) { return answer(); }' | cc -xc - -xnone libanswer.so.1.2.3 -o program
+	edit_release 12.4.1 'replace("cuda_cudart", {f"lib/{path.name}": path.read_bytes() for path in Path().glob("lib*.so.*")})'
+	expect 0 cudaenv install 12.4.1 --profile minimal
+	expect 42 cudaenv exec 12.4.1 ./program
+	absent "$ROOT/versions/12.4.1/lib64/libcuda.so.1"
+	expect 0 cudaenv verify
+}

@@ -1,4 +1,4 @@
-#include "advise/binary.h"
+#include "machine/binary.h"
 
 #include "base/fs.h"
 
@@ -79,6 +79,8 @@ static void read_entries(struct binary *binary, const struct file *file, const E
 		uint64_t offset = strings + entries[i].d_un.d_val;
 		if (entries[i].d_tag == DT_NEEDED)
 			strlist_take(&binary->needed, read_string(file, offset));
+		else if (entries[i].d_tag == DT_SONAME)
+			str_replace(&binary->soname, read_string(file, offset));
 		else if (entries[i].d_tag == DT_RPATH)
 			str_replace(&binary->rpath, read_string(file, offset));
 		else if (entries[i].d_tag == DT_RUNPATH)
@@ -206,6 +208,7 @@ bool binary_read(struct binary *binary, const char *path, bool with_code, struct
 void binary_release(struct binary *binary)
 {
 	free(binary->path);
+	free(binary->soname);
 	free(binary->rpath);
 	free(binary->runpath);
 	free(binary->code.items);

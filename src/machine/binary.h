@@ -18,7 +18,7 @@ struct binary {
 	bool loadable; /* a program or a shared library, and no object file */
 	bool has_main; /* known of an object file only */
 	struct strlist needed;
-	char *rpath, *runpath; /* may be NULL */
+	char *soname, *rpath, *runpath; /* may be NULL */
 	struct {
 		struct device_code *items;
 		size_t count;
