@@ -4,7 +4,7 @@
 
 _cudaenv_look() {
 	local file text left
-	_cudaenv_now="$PWD|${PATH-}|${CUDAENV_VERSION-}|${CUDAENV_STATE-}|${CUDAENV_ROOT-}|${VIRTUAL_ENV-}|${CONDA_PREFIX-}"
+	_cudaenv_now="${PATH-}|${CUDAENV_VERSION-}|${CUDAENV_STATE-}|${CUDAENV_ROOT-}|${VIRTUAL_ENV-}|${CONDA_PREFIX-}"
 	for file in ${_cudaenv_watch[@]+"${_cudaenv_watch[@]}"}; do
 		[[ -e $file ]] || continue
 		_cudaenv_now+="|$file"
@@ -18,16 +18,22 @@ _cudaenv_look() {
 	done
 }
 
-# $1 is "announce" to say which toolkit is taken, or "warn" for warnings only.
-_cudaenv_sync() {
-	_cudaenv_look
-	[[ $_cudaenv_now != "${_cudaenv_seen-}" ]] || return 0
-	local voice=$1
-	[[ $- == *i* && $BASH_SUBSHELL == 0 ]] || voice=silent
-	eval "$("$_cudaenv_program" hook bash "$voice" "${_cudaenv_said-}")"
+_cudaenv_settle() {
 	_cudaenv_look
 	_cudaenv_seen=$_cudaenv_now
 	_cudaenv_dir=$PWD
+}
+
+# $1 is "announce" to say which toolkit is taken, or "warn" for warnings only.
+_cudaenv_sync() {
+	if [[ $PWD == "$_cudaenv_dir" ]] && ! _cudaenv_appeared; then
+		_cudaenv_look
+		[[ $_cudaenv_now != "$_cudaenv_seen" ]] || return 0
+	fi
+	local voice=$1
+	[[ $- == *i* && $BASH_SUBSHELL == 0 ]] || voice=silent
+	eval "$("$_cudaenv_program" hook bash "$voice" "${_cudaenv_said-}")"
+	_cudaenv_settle
 }
 
 # Bash has no hook for a change of directory, and 'cd project && nvcc' shows no prompt in between.
@@ -76,5 +82,6 @@ _cudaenv_wrap popd
 if [[ ${PROMPT_COMMAND[*]-} != *_cudaenv_prompt* ]]; then
 	PROMPT_COMMAND="${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}_cudaenv_prompt && :"
 fi
-_cudaenv_seen=
-_cudaenv_sync warn
+# cudaenv's answers define this anew, and _cudaenv_watch.
+_cudaenv_appeared() { false; }
+_cudaenv_dir=

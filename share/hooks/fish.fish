@@ -19,7 +19,7 @@ end
 # The argument is "announce" to say which toolkit is taken, or "warn" for warnings only.
 function _cudaenv_sync --argument-names voice
     _cudaenv_look
-    test "$_cudaenv_now" != "$_cudaenv_seen"; or return 0
+    test "$_cudaenv_now" != "$_cudaenv_seen"; or _cudaenv_appeared; or return 0
     status is-interactive; and not status is-command-substitution; or set voice silent
     $_cudaenv_program hook fish $voice "$_cudaenv_said" | source
     _cudaenv_look
@@ -45,5 +45,8 @@ function cudaenv
     return $result
 end
 
+# cudaenv's answers define this anew, and _cudaenv_watch.
+function _cudaenv_appeared
+    false
+end
 set -g _cudaenv_seen
-_cudaenv_sync warn

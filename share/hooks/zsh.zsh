@@ -17,7 +17,7 @@ _cudaenv_look() {
 _cudaenv_sync() {
 	emulate -L zsh
 	_cudaenv_look
-	[[ $_cudaenv_now != "$_cudaenv_seen" ]] || return 0
+	[[ $_cudaenv_now != "$_cudaenv_seen" ]] || _cudaenv_appeared || return 0
 	local voice=$1
 	[[ -o interactive && $ZSH_SUBSHELL == 0 ]] || voice=silent
 	eval "$("$_cudaenv_program" hook zsh "$voice" "$_cudaenv_said")"
@@ -49,5 +49,6 @@ function cudaenv {
 	chpwd_functions=(${chpwd_functions:#_cudaenv_prompt} _cudaenv_prompt)
 	precmd_functions=(${precmd_functions:#_cudaenv_prompt} _cudaenv_prompt)
 }
+# cudaenv's answers define this anew, and _cudaenv_watch.
+_cudaenv_appeared() { false; }
 _cudaenv_seen=
-_cudaenv_sync warn

@@ -1,9 +1,14 @@
 /* What the shell hooks run when something has changed: hook SHELL VOICE SAID. It prints the shell
  * code that brings the environment up to date, and the files to watch until the next time. */
+#include "commands/hook.h"
+
 #include "activate/dialect.h"
 #include "activate/foreign.h"
 #include "activate/state.h"
+#include "base/path.h"
 #include "commands/session.h"
+
+#include <unistd.h>
 
 /* Notes and warnings are held back, and said only if they differ from those of the last time:
  * moving about inside a project must not repeat them. */
@@ -16,6 +21,8 @@ static void hold(enum report_level level, const char *text)
 	else
 		table_row(&held, level == REPORT_NOTE ? "note" : "warning", text);
 }
+
+static const struct listener holder = { hold, NULL };
 
 static char *say_held(const struct error *problem, const char *said, bool silent)
 {
@@ -35,7 +42,8 @@ static char *say_held(const struct error *problem, const char *said, bool silent
 	return fingerprint;
 }
 
-static void follow(struct session *session, struct settings *settings, struct error *problem)
+static void follow(struct session *session, struct settings *settings, bool validating,
+                   struct error *problem)
 {
 	if (!settings_load(settings, NULL, problem)) {
 		activation_base(&session->active.env);
@@ -48,7 +56,7 @@ static void follow(struct session *session, struct settings *settings, struct er
 	foreign_forget_stale(&session->base, settings);
 	state_undo(&session->base);
 	if (chosen) {
-		session_activate(session, true);
+		session_activate(session, validating);
 		return;
 	}
 	/* The shims then repeat the error, where the system's nvcc would build in silence. */
@@ -65,31 +73,73 @@ static void announce(const struct session *session)
 		       str_or(now, "the system's CUDA, if any"));
 }
 
-static void print_code(const char *shell, const struct session *session, const char *said)
+/* The shorter way to a file in a directory above `here`: each step costs every prompt. */
+static char *shortest_path(const char *path, const char *here)
+{
+	auto_free char *dir = path_parent(path);
+	const char *below = here ? path_within(here, dir) : NULL;
+	if (!below)
+		return xstrdup(path);
+	auto_strbuf way = { 0 };
+	for (const char *at = below; *at; at++)
+		if (at == below || *at == '/')
+			strbuf_puts(&way, "../");
+	strbuf_puts(&way, path_base(path));
+	return way.length < strlen(path) ? strbuf_detach(&way) : xstrdup(path);
+}
+
+/* Files that exist are compared by their text. The others, two for each directory on the way up,
+ * become one test, which a shell runs several times faster than a loop. */
+static void write_watch(struct strbuf *code, const struct dialect *dialect, bool fish,
+                        const struct strlist *watched)
+{
+	auto_free char *here = getcwd(NULL, 0);
+	auto_strbuf present = { 0 };
+	auto_strbuf absent = { 0 };
+	strlist_each (path, watched) {
+		auto_free char *way = shortest_path(path, here);
+		auto_free char *quoted = dialect->quote(way);
+		if (access(way, F_OK) == 0)
+			strbuf_printf(&present, " %s", quoted);
+		else
+			strbuf_printf(&absent, "-e %s %s ", quoted, fish ? "-o" : "||");
+	}
+	strbuf_printf(
+	        code,
+	        fish ? "set -g _cudaenv_watch%s\nfunction _cudaenv_appeared; test %s-e ''; end\n"
+	             : "_cudaenv_watch=(%s )\n_cudaenv_appeared() { [[ %s-e '' ]]; }\n",
+	        strbuf_text(&present), strbuf_text(&absent));
+}
+
+static char *shell_code(const char *shell, const struct session *session, const char *said)
 {
 	const struct dialect *dialect = dialect_named(shell);
+	bool fish = str_eq(shell, "fish");
 	auto_strlist ours = { 0 };
 	auto_strlist names = { 0 };
-	auto_strbuf code = { 0 };
+	struct strbuf code = { 0 };
 	env_load(&ours);
 	env_differences(&ours, &session->active.env, &names);
 	dialect_write(dialect, &code, &names, &session->active.env);
+	strbuf_printf(&code, fish ? "set -g _cudaenv_said %s\n" : "_cudaenv_said=%s\n", said);
+	write_watch(&code, dialect, fish, &session->selection.watched);
+	return strbuf_detach(&code);
+}
 
-	bool fish = str_eq(shell, "fish");
-	strbuf_printf(&code,
-	              fish ? "set -g _cudaenv_said %s\nset -g _cudaenv_watch"
-	                   : "_cudaenv_said=%s\n_cudaenv_watch=(",
-	              said);
-	strlist_each (path, &session->selection.watched) {
-		auto_free char *quoted = dialect->quote(path);
-		strbuf_printf(&code, " %s", quoted);
-	}
-	printf("%s%s\n", strbuf_text(&code), fish ? "" : " )");
+char *hook_quiet_code(struct settings *settings)
+{
+	auto_session session = { 0 };
+	auto_error problem = { 0 };
+	report_listen(&holder);
+	follow(&session, settings, false, &problem);
+	ui_start();
+	bool quiet = !held.count && !problem.message && !session.unproven;
+	auto_free char *said = say_held(&problem, NULL, true);
+	return quiet ? shell_code("bash", &session, said) : NULL;
 }
 
 static enum status run(struct invocation *call, struct error *err)
 {
-	static const struct listener holder = { hold, NULL };
 	const char *shell = argument(call, 0);
 	bool silent = str_eq(argument(call, 1), "silent");
 	if (!str_has_word("bash zsh fish", shell))
@@ -98,12 +148,13 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_session session = { 0 };
 	auto_error problem = { 0 };
 	report_listen(silent ? NULL : &holder);
-	follow(&session, &call->settings, &problem);
+	follow(&session, &call->settings, true, &problem);
 	ui_start();
 	if (str_eq(argument(call, 1), "announce") && !call->settings.quiet && !problem.message)
 		announce(&session);
 	auto_free char *said = say_held(&problem, argument(call, 2), silent);
-	print_code(shell, &session, said);
+	auto_free char *code = shell_code(shell, &session, said);
+	fputs(code, stdout);
 	return STATUS_DONE;
 }
 

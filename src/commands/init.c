@@ -1,6 +1,9 @@
 #include "activate/dialect.h"
 #include "base/fs.h"
 #include "commands/command.h"
+#include "commands/hook.h"
+
+#include <time.h>
 
 static const struct shell {
 	const char *name, *hook, *completion;
@@ -64,6 +67,29 @@ static bool install(const struct shell *shell, const char *program, struct error
 	return true;
 }
 
+/* The hook's first answer, which saves bash a second process at each start. It holds only for the
+ * shell that ran us, as it is in this second: output that was kept for later asks afresh. */
+static char *bash_head_start(struct settings *settings)
+{
+	static const char *const inputs[] = { "PWD",          "PATH",          "LD_LIBRARY_PATH",
+		                              "CUDAENV_ROOT", "CUDAENV_STATE", "CUDAENV_VERSION" };
+	struct stat st;
+	auto_free char *code = fstat(STDOUT_FILENO, &st) == 0 && S_ISFIFO(st.st_mode)
+	                               ? hook_quiet_code(settings)
+	                               : NULL;
+	struct strbuf text = { 0 };
+	if (!code)
+		return NULL;
+	strbuf_printf(&text, "if [[ $BASHPID == %ld && ${EPOCHSECONDS-} == %lld", (long)getppid(),
+	              (long long)time(NULL));
+	for (size_t i = 0; i < ARRAY_SIZE(inputs); i++) {
+		auto_free char *quoted = str_shell_quote(str_or(getenv(inputs[i]), ""));
+		strbuf_printf(&text, " && ${%s-} == %s", inputs[i], quoted);
+	}
+	strbuf_printf(&text, " ]]; then\n%s_cudaenv_settle\nelse\n_cudaenv_sync warn\nfi\n", code);
+	return strbuf_detach(&text);
+}
+
 static enum status run(struct invocation *call, struct error *err)
 {
 	const char *name = str_or(argument(call, 0), path_base(str_or(getenv("SHELL"), "")));
@@ -83,8 +109,9 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_free char *program = dialect_named(shell->name)->quote(self);
 	if (option(call, "install"))
 		return status_of(install(shell, program, err));
-	printf("%s%s\n%s%s", shell->assignment, program, asset_text(shell->completion),
-	       asset_text(shell->hook));
+	auto_free char *start = str_eq(name, "bash") ? bash_head_start(&call->settings) : NULL;
+	printf("%s%s\n%s%s%s", shell->assignment, program, asset_text(shell->completion),
+	       asset_text(shell->hook), str_or(start, "_cudaenv_sync warn\n"));
 	return STATUS_DONE;
 }
 

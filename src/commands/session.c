@@ -60,22 +60,25 @@ static void warn_of(const struct findings *findings, const char *toolkit)
 	}
 }
 
-static void find_pairing(struct verdict *verdict, const struct subject *subject, bool validating)
+/* Returns whether there is a verdict. */
+static bool find_pairing(struct verdict *verdict, const struct subject *subject, bool validating)
 {
 	struct pairing_query query = subject_query(subject);
 	auto_error err = { 0 };
 	if (validating && validate(verdict, subject, EFFORT_RECALL, &err)) {
 		warn_of(&verdict->findings, subject->toolkit->name);
-		return;
+		return true;
 	}
+	bool recalled = !validating && verdict_recall(verdict, subject);
 	if (validating)
 		report(REPORT_WARNING, "%s", err.message);
-	else if (verdict_recall(verdict, subject))
+	else if (recalled)
 		verdict_check_arch(verdict, subject);
 	warn_of(&verdict->findings, subject->toolkit->name);
 	if (!verdict->pairing.compiler.cxx && !pairing_get(&verdict->pairing, &query, &err) &&
 	    !verdict->findings.count)
 		report(REPORT_WARNING, "%s; %s", err.message, err.hint);
+	return recalled;
 }
 
 void session_activate(struct session *session, bool validating)
@@ -84,7 +87,7 @@ void session_activate(struct session *session, bool validating)
 	if (selection->toolkit.name) {
 		auto_verdict verdict = { 0 };
 		struct subject subject = session_subject(session);
-		find_pairing(&verdict, &subject, validating);
+		session->unproven = !find_pairing(&verdict, &subject, validating);
 		activate(&session->active,
 		         &(struct activation){ session->settings, &selection->toolkit,
 		                               &selection->project, &verdict.pairing },

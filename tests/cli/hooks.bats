@@ -179,6 +179,29 @@ shown() {
 	same "$(fish -c 'cudaenv init fish | source; cd missing; cd ../a; printenv CUDAENV_ACTIVE' 2>&1)" 12.1.1
 }
 
+@test "bash starts with one process, and init's output can still be kept for later" {
+	project a 12.1 && project b 12.4
+	cd a
+	local try
+	# A start that straddles two seconds asks twice.
+	for try in 1 2 3; do
+		expect 0 bash -xc 'eval "$(cudaenv init bash)"; printenv CUDAENV_ACTIVE'
+		[[ $err == *"hook bash silent"* ]] || break
+	done
+	same "$out" 12.1.1
+	((BASH_VERSINFO[0] * 10 + BASH_VERSINFO[1] < 51)) || lacks "$err" "hook bash silent" || fail "in $try tries"
+	cudaenv init bash | cat >../kept
+	echo 12.4 >.cudaenv
+	same "$(bash -c '. ../kept; printenv CUDAENV_ACTIVE')" 12.4.1
+	same "$(bash -c 'code=$(cudaenv init bash); cd ..; eval "$code"; echo "${CUDAENV_ACTIVE-none}"')" none
+}
+
+@test "a project file far above is seen when it appears, also from behind a link" {
+	typed "- 12.4.1 12.1.1 -" "mkdir -p plain/$(printf 'd/%.0s' {1..30}) && ln -s plain/$(printf 'd/%.0s' {1..30}) link" "cd link" note \
+		"echo 12.4 >$SCRATCH/work/plain/.cuda-version" note "echo 12.1 >$SCRATCH/work/plain/d/d/.cudaenv" note \
+		"rm $SCRATCH/work/plain/.cuda-version $SCRATCH/work/plain/d/d/.cudaenv" note
+}
+
 @test "Tab completes commands, options and versions" {
 	check() { typed "$ROOT/versions/13.0.2 12.4.1" "cudaenv pref#tab 13#tab >out" "xargs note <out" "cd b" "cudaenv current --sh#tab | xargs note"; }
 	SHELLS="bash fish" check
