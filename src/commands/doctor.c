@@ -225,10 +225,10 @@ static bool look_at_file(const struct invocation *call, struct account *account,
 static void print_text(const struct account *account, const struct findings *findings)
 {
 	array_each (row, &account->lines)
-		ui_result("%-14s %s", row->items[0], row->items[1]);
+		ui_prose(15, "%-14s %s", row->items[0], row->items[1]);
 	array_each (finding, findings) {
-		ui_result("\n%s [%s] %s", severity_name(finding->severity), finding->code,
-		          finding->message);
+		ui_prose(2, "\n%s [%s] %s", severity_name(finding->severity), finding->code,
+		         finding->message);
 		if (*finding->fix)
 			ui_result("  fix: %s", finding->fix);
 	}

@@ -19,7 +19,7 @@ static void print_text(const struct recommendation *result)
 		ui_result("CUDA %s%s%s", result->version, result->cudnn ? ", with cuDNN " : "",
 		          str_or(result->cudnn, ""));
 	strlist_each (reason, &result->reasons)
-		ui_result("  - %s", reason);
+		ui_prose(4, "  - %s", reason);
 	if (result->version && result->cudnn)
 		report(REPORT_INFO,
 		       "to get it, run 'cudaenv install %s'; '--with cudnn@%s' adds cuDNN",

@@ -2,6 +2,7 @@
 
 #include "commands/progress.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 static bool is_colourful(FILE *stream)
@@ -10,9 +11,43 @@ static bool is_colourful(FILE *stream)
 	       !str_eq(getenv("TERM"), "dumb");
 }
 
-static void say(const char *label, const char *colour, const char *text)
+/* Up to the next blank outside 'quotes', which hold commands and paths that get copied. */
+static size_t word_length(const char *text)
+{
+	const char *end = *text == '\'' ? strchr(text + 1, '\'') : NULL;
+	end = end ? end : text;
+	return (size_t)(end - text) + strcspn(end, " \n");
+}
+
+/* Printable, and on a terminal broken between words. A pipe gets each message on one line. */
+static char *fitted(FILE *stream, const char *text, size_t column, size_t indent)
 {
 	auto_free char *safe = str_printable(text);
+	struct winsize size;
+	if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0 || size.ws_col < 40)
+		return str_steal(&safe);
+	struct strbuf out = { 0 };
+	for (const char *at = safe; *at;) {
+		size_t gap = *at == '\n' ? 1 : strspn(at, " ");
+		size_t length = word_length(at + gap);
+		if (*at == ' ' && column > indent && column + gap + length > size.ws_col) {
+			strbuf_printf(&out, "\n%*s%.*s", (int)indent, "", (int)length, at + gap);
+			column = indent + length;
+		} else {
+			strbuf_add(&out, at, gap + length);
+			column = *at == '\n' ? length : column + gap + length;
+		}
+		at += gap + length;
+	}
+	return strbuf_detach(&out);
+}
+
+static void say(const char *label, const char *colour, const char *text)
+{
+	size_t column = strlen("cudaenv: ") + (label ? strlen(label) + strlen(": ") : 0);
+	/* A hint may be a command to paste. */
+	auto_free char *safe =
+	        str_eq(label, "hint") ? str_printable(text) : fitted(stderr, text, column, 2);
 	flockfile(stderr);
 	fflush(stdout);
 	progress_clear();
@@ -66,6 +101,16 @@ void ui_result(const char *format, ...)
 	va_end(args);
 	auto_free char *safe = str_printable(text);
 	puts(safe);
+}
+
+void ui_prose(size_t indent, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	auto_free char *text = xvasprintf(format, args);
+	va_end(args);
+	auto_free char *lines = fitted(stdout, text, 0, indent);
+	puts(lines);
 }
 
 void table_add_row(struct rows *table, const char *const *cells, size_t count)

@@ -21,6 +21,8 @@ void ui_findings(const struct findings *findings);
 
 /* One line of a result. */
 void ui_result(const char *format, ...) PRINTF_LIKE(1, 2);
+/* The same for sentences, which a terminal gets in lines of its width, the later ones indented. */
+void ui_prose(size_t indent, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Aligned columns; the first row is the heading. */
 void ui_table(const struct rows *table);
 /* Adds a row of these cells, which are copied. NULL is shown as "-". */

@@ -50,3 +50,15 @@ commands() {
 	lacks "$(TERM=xterm NO_COLOR=1 on_terminal)" $'\e'
 	lacks "$(TERM=xterm cudaenv prefix 9 2>&1)" $'\e'
 }
+
+@test "a narrow terminal gets whole words and whole commands, and a pipe whole lines" {
+	narrow() { python3 -c "import pty, sys; pty.spawn(['sh', '-c', 'stty cols 40; ' + sys.argv[1]])" "$1" | tr -d '\r'; }
+	same "$(narrow 'CUDAENV_VERSION=9 cudaenv prefix')" "cudaenv: error: CUDA 9 is not installed
+  (set by CUDAENV_VERSION)
+cudaenv: hint: run 'cudaenv install 9'"
+	same "$(narrow 'cudaenv "a b c d e f"' | head -n 2)" "cudaenv: error: unknown command
+  'a b c d e f'"
+	same "$(narrow 'cudaenv doctor' | grep -A 1 '^note')" "note [no-driver] there is no NVIDIA
+  driver (libcuda.so.1 was not found)"
+	contains "$(narrow 'cudaenv doctor | cat')" "there is no NVIDIA driver (libcuda.so.1 was not found)"
+}
