@@ -7,6 +7,7 @@
 
 enum {
 	BUFFER_SIZE = 256 << 10,
+	KEPT_IN_CACHE = 16 << 20,
 	WRITEBACK_STEP = 16 << 20,
 	NAME_LIMIT = 1024,
 };
@@ -120,6 +121,10 @@ bool tree_add_stream(struct tree *tree, const char *path, bool program, struct i
 		/* Writing back while we decode leaves little for the sync at the end. */
 		if (size - flushed >= WRITEBACK_STEP) {
 			sync_file_range(fd, (off_t)flushed, 0, SYNC_FILE_RANGE_WRITE);
+			/* Reusing these pages is quicker than filling the cache with gigabytes. */
+			if (flushed > KEPT_IN_CACHE)
+				posix_fadvise(fd, KEPT_IN_CACHE, (off_t)flushed - KEPT_IN_CACHE,
+				              POSIX_FADV_DONTNEED);
 			flushed = size;
 		}
 	}

@@ -58,6 +58,7 @@ commands() {
 cudaenv: hint: run 'cudaenv install 9'"
 	same "$(narrow 'cudaenv "a b c d e f"' | head -n 2)" "cudaenv: error: unknown command
   'a b c d e f'"
+	if has_real_driver; then return; fi
 	same "$(narrow 'cudaenv doctor' | grep -A 1 '^note')" "note [no-driver] there is no NVIDIA
   driver (libcuda.so.1 was not found)"
 	contains "$(narrow 'cudaenv doctor | cat')" "there is no NVIDIA driver (libcuda.so.1 was not found)"
