@@ -21,6 +21,28 @@ static char *c_compiler_beside(const char *cxx)
 	return path_is_program(cc) ? str_steal(&cc) : xstrdup(cxx);
 }
 
+/* Borrowed; NULL if it does not run. Asking takes up to 50 ms, and one command asks about the same
+ * compilers several times, so the answers are kept. PATH decides what a wrapper stands for. */
+static const char *macros_of(const char *cxx, const struct strlist *env)
+{
+	static struct rows answers;
+	auto_strbuf key = { 0 };
+	strbuf_printf(&key, "%s;%s;", cxx, str_or(env_get(env, "PATH"), ""));
+	path_stamp(&key, cxx);
+	if (rows_get(&answers, key.data))
+		return rows_get(&answers, key.data);
+	auto_process run = { .argv = (const char *[]){ cxx, "-dM", "-E", "-x", "c++", "/dev/null",
+		                                       NULL },
+		             .env = env,
+		             .seconds = 20 };
+	if (!process_succeeds(&run))
+		return NULL;
+	struct strlist *answer = array_push(&answers);
+	strlist_add(answer, key.data);
+	strlist_add(answer, strbuf_text(&run.output));
+	return answer->items[1];
+}
+
 bool compiler_identify(struct compiler *compiler, const char *name, const struct strlist *env)
 {
 	auto_free char *cxx = !strchr(name, '/')  ? path_search(env_get(env, "PATH"), name)
@@ -28,13 +50,9 @@ bool compiler_identify(struct compiler *compiler, const char *name, const struct
 	                                          : xstrdup(name);
 	if (!cxx || *cxx != '/')
 		return false;
-	auto_process run = { .argv = (const char *[]){ cxx, "-dM", "-E", "-x", "c++", "/dev/null",
-		                                       NULL },
-		             .env = env,
-		             .seconds = 20 };
-	if (!process_succeeds(&run))
+	const char *macros = macros_of(cxx, env);
+	if (!macros)
 		return false;
-	const char *macros = strbuf_text(&run.output);
 	bool clang = macro_value(macros, "__clang_major__");
 	struct version version = {
 		{ macro_value(macros, clang ? "__clang_major__" : "__GNUC__"),
