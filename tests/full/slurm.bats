@@ -58,8 +58,7 @@ is_idle() {
 
 setup_file() {
 	PATH+=:/usr/sbin:/sbin
-	[[ $UID == 0 ]] || skip "a cluster needs root"
-	need slurmctld slurmd srun ip
+	[[ $UID == 0 ]] && has_real_mirror && hash slurmctld slurmd srun ip 2>/dev/null || return 0
 	CLUSTER=$(mktemp -d "${TEST_PREFIX%/*}/cluster.XXXX")
 	chmod 755 "$CLUSTER"
 	export CLUSTER SLURM_CONF=$CLUSTER/slurm.conf NETWORK
@@ -99,6 +98,9 @@ node() {
 }
 
 setup() {
+	[[ $UID == 0 ]] || skip "a cluster needs root"
+	need slurmctld slurmd srun ip
+	need_real_mirror
 	enter_scratch "$(mktemp -d "$CLUSTER/test.XXXX")"
 	export CUDAENV_SHARED_ROOTS=$CLUSTER/site/cuda
 	project . 12.4
@@ -108,6 +110,7 @@ setup() {
 }
 
 teardown() {
+	[[ -n ${CLUSTER-} ]] || return 0
 	kill -CONT "$(<"$CLUSTER/n2.started")"
 	control scontrol update NodeName=n2 State=resume 2>/dev/null || :
 	control scancel --user nobody

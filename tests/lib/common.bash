@@ -162,9 +162,18 @@ use_conda() {
 	export CUDAENV_CONDA=$TEST_CONDA CONDA_PKGS_DIRS=$TEST_CACHE/conda/pkgs-$UID
 }
 
+# Bats 1.8 cannot skip in setup_file, so that asks this, and leaves the skipping to setup.
+has_real_mirror() {
+	[[ -e $TEST_CACHE/${1:-mirror}/cuda/redist/index.html ]]
+}
+
+need_real_mirror() {
+	has_real_mirror "${1-}" || unavailable "there is no mirror with real toolkits"
+}
+
 # use_real_mirror [mirror-libs]: serves the stand-in that has real compilers.
 use_real_mirror() {
-	[[ -e $TEST_CACHE/${1:-mirror}/cuda/redist/index.html ]] || unavailable "there is no mirror with real toolkits"
+	need_real_mirror "${1-}"
 	serve "$TEST_CACHE/${1:-mirror}"
 }
 

@@ -7,7 +7,7 @@ load ../lib/advice
 setup_file() {
 	enter_scratch "$BATS_FILE_TMPDIR"
 	export CUDAENV_ROOT=$SCRATCH/root
-	[[ -e $TEST_CACHE/mirror/cuda/redist/index.html ]] || return 0
+	has_real_mirror || return 0
 	CUDAENV_MIRROR=$TEST_CACHE/mirror given 11.8 12.8 13.0
 }
 

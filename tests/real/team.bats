@@ -5,6 +5,7 @@ load ../lib/common
 load ../lib/team
 
 setup_file() {
+	has_real_mirror || return 0
 	enter_scratch "$BATS_FILE_TMPDIR"
 	use_real_mirror
 	expect 0 admin install --profile minimal --no-check 12.8.1
@@ -20,6 +21,7 @@ teardown_file() {
 
 setup() {
 	enter_scratch "$BATS_TEST_TMPDIR"
+	need_real_mirror
 	export CUDAENV_SHARED_ROOTS=$SHARED MODULEPATH=${SHARED%/*}/modules
 	write_program main.cu
 }
