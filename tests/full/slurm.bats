@@ -99,7 +99,7 @@ node() {
 
 setup() {
 	[[ $UID == 0 ]] || skip "a cluster needs root"
-	need slurmctld slurmd srun ip
+	PATH+=:/usr/sbin:/sbin need slurmctld slurmd srun ip
 	need_real_mirror
 	enter_scratch "$(mktemp -d "$CLUSTER/test.XXXX")"
 	export CUDAENV_SHARED_ROOTS=$CLUSTER/site/cuda

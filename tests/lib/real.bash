@@ -57,7 +57,7 @@ builds_with_cmake_and_meson() {
 # In setup_file: installs into the root that the tests then enter with enter_shared_root.
 install_for_file() {
 	enter_scratch "$BATS_FILE_TMPDIR"
-	[[ -e $TEST_CACHE/mirror/cuda/redist/index.html ]] || return 0
+	has_real_mirror || return 0
 	use_real_mirror
 	expect 0 cudaenv install "$@"
 	stop_servers
