@@ -15,7 +15,7 @@ int host_libstdcxx(void)
 	if (!library)
 		return 0;
 	auto_free char *path =
-	        dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? realpath(map->l_name, NULL) : NULL;
+	        dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? path_resolve(map->l_name) : NULL;
 	dlclose(library);
 	const char *number = path ? str_after(path_base(path), "libstdc++.so.6.0.") : NULL;
 	if (!number)

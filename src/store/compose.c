@@ -171,9 +171,8 @@ static bool add_soname_links(struct tree *tree, const char *lib, struct error *e
 		/* Never under another library's name, such as the driver's. */
 		size_t stem = (size_t)(strstr(name, ".so") - name) + strlen(".so");
 		auto_free char *link = path_join(lib, library.soname);
-		auto_free char *destination = xstrdup(entry->path);
 		if (strncmp(name, library.soname, stem) == 0 &&
-		    !add_link_to(tree, link, destination, err))
+		    !add_link_to(tree, link, entry->path, err))
 			return false;
 	}
 	return true;

@@ -180,7 +180,7 @@ shown() {
 }
 
 @test "bash starts with one process, and init's output can still be kept for later" {
-	project a 12.1 && project b 12.4
+	project a 12.1
 	cd a
 	local try
 	# A start that straddles two seconds asks twice.
