@@ -12,7 +12,7 @@ nodist_liblight_a_SOURCES = assets.c
 libheavy_a_SOURCES =
 heavy_commands =
 assets =
-dist_man_MANS = man/cudaenv.1 man/cudaenv.5
+dist_man_MANS = man/cudaenv.1 man/cudaenv.5 man/cudaenv-doctor.7
 light_libs = liblight.a $(LIGHT_LIBS)
 heavy_libs = libheavy.a $(light_libs) $(HEAVY_LIBS)
 
@@ -20,11 +20,15 @@ include share/files.am
 include src/base/files.am
 include src/select/files.am
 include src/machine/files.am
+include src/project/files.am
 include src/activate/files.am
 include src/store/files.am
 include src/source/files.am
 include src/check/files.am
-include src/advise/files.am
+include src/choose/files.am
+include src/install/files.am
+include src/doctor/files.am
+include src/compare/files.am
 include src/commands/files.am
 
 # Built where they are installed, relative to each other, so they also run from the build tree.

@@ -4,7 +4,7 @@
 #include "activate/state.h"
 #include "base/fs.h"
 #include "machine/driver.h"
-#include "machine/python.h"
+#include "project/python.h"
 #include "select/root.h"
 
 static void set(struct activated *result, const char *name, const char *value)

@@ -13,7 +13,7 @@ static void suggest_repair(struct finding *finding, const struct toolkit *toolki
 		            toolkit->version.part[0], toolkit->version.part[1]);
 }
 
-bool stage_complete(struct verdict *verdict, const struct subject *subject)
+bool stage_complete(struct verdict *verdict, const struct toolkit_use *use)
 {
 	static const struct {
 		const char *pattern, *role;
@@ -32,7 +32,7 @@ bool stage_complete(struct verdict *verdict, const struct subject *subject)
 		{ "lib64/libcudart_static.a", "the static runtime" },
 		{ "lib64/libcudart.so", "the shared runtime" },
 	};
-	const struct toolkit *toolkit = subject->toolkit;
+	const struct toolkit *toolkit = use->toolkit;
 	for (size_t i = 0; i < ARRAY_SIZE(needs); i++) {
 		auto_strlist found = { 0 };
 		path_glob(toolkit->path, needs[i].pattern, &found);
@@ -49,9 +49,9 @@ bool stage_complete(struct verdict *verdict, const struct subject *subject)
 	return true;
 }
 
-static void explain_glibc(struct verdict *verdict, const struct subject *subject)
+static void explain_glibc(struct verdict *verdict, const struct toolkit_use *use)
 {
-	const struct toolkit *toolkit = subject->toolkit;
+	const struct toolkit *toolkit = use->toolkit;
 	struct version glibc = host_glibc();
 	struct finding *finding =
 	        verdict_fail(verdict, "compile", "glibc-headers",
@@ -66,11 +66,11 @@ static void explain_glibc(struct verdict *verdict, const struct subject *subject
 		            str_or(rows_get(&toolkit->record, "origin"), toolkit->path));
 }
 
-static void explain(struct verdict *verdict, const struct subject *subject, const char *stage,
+static void explain(struct verdict *verdict, const struct toolkit_use *use, const char *stage,
                     const struct process *run)
 {
 	const char *output = strbuf_text(&run->output);
-	struct pairing_query query = subject_query(subject);
+	struct pairing_query query = use_pairing_query(use);
 	auto_free char *compiler = compiler_title(&verdict->pairing.compiler);
 	auto_free char *advice = pairing_advice(&query);
 	verdict->evidence = first_error(run);
@@ -78,7 +78,7 @@ static void explain(struct verdict *verdict, const struct subject *subject, cons
 	        strstr(verdict->evidence, "include/c++") || str_after(verdict->evidence, "/usr/");
 
 	if (strstr(output, "exception specification is incompatible"))
-		explain_glibc(verdict, subject);
+		explain_glibc(verdict, use);
 	else if (strstr(output, "No space left") || strstr(output, "quota exceeded"))
 		finding_fix(verdict_fail(verdict, stage, "build-failed",
 		                         "the disk that holds the root is full"),
@@ -87,11 +87,10 @@ static void explain(struct verdict *verdict, const struct subject *subject, cons
 	         strstr(output, "unsupported clang version") ||
 	         (in_system_header && str_eq(stage, "compile")))
 		finding_fix(verdict_fail(verdict, stage, "host-compiler",
-		                         "CUDA %s does not work with %s (%s)",
-		                         subject->toolkit->name, compiler,
-		                         verdict->pairing.compiler.cxx),
+		                         "CUDA %s does not work with %s (%s)", use->toolkit->name,
+		                         compiler, verdict->pairing.compiler.cxx),
 		            "%s", advice);
-	else if (strpbrk(subject->toolkit->path, "\"$`\\\n"))
+	else if (strpbrk(use->toolkit->path, "\"$`\\\n"))
 		finding_fix(
 		        verdict_fail(
 		                verdict, stage, "build-failed",
@@ -101,24 +100,24 @@ static void explain(struct verdict *verdict, const struct subject *subject, cons
 		suggest_repair(verdict_fail(verdict, stage, "build-failed",
 		                            "the test program does not %s with %s", stage,
 		                            compiler),
-		               subject->toolkit);
+		               use->toolkit);
 }
 
 /* Tries the verdict's pairing. The static runtime is what users get from plain nvcc; the shared
  * one shows which library the loader finds. */
-static bool build(struct verdict *verdict, struct workshop *shop, const struct subject *subject,
+static bool build(struct verdict *verdict, struct test_build *test, const struct toolkit_use *use,
                   bool fresh, struct error *err)
 {
 	auto_free char *gencode = gencode_flags(verdict->targets, &verdict->driver);
 	auto_strbuf purpose = { 0 };
 	strbuf_printf(&purpose, "%s %s %s", gencode, str_or(verdict->driver.release, ""),
 	              asset_text("kernels/check.cu"));
-	if (!workshop_open(shop, subject, &verdict->pairing, strbuf_text(&purpose), err))
+	if (!test_build_open(test, use, &verdict->pairing, strbuf_text(&purpose), err))
 		return false;
-	auto_free char *mark = path_join(shop->dir, "built");
+	auto_free char *mark = path_join(test->dir, "built");
 	if (!fresh && path_exists(mark))
 		return true;
-	if (!fs_remove(shop->dir, err) || !workshop_add_source(shop, "check.cu", err))
+	if (!fs_remove(test->dir, err) || !test_build_add_source(test, "check.cu", err))
 		return false;
 
 	static const struct {
@@ -131,8 +130,8 @@ static bool build(struct verdict *verdict, struct workshop *shop, const struct s
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
 		auto_process run = { 0 };
 		auto_free char *arguments = xasprintf("%s %s", gencode, steps[i].arguments);
-		if (!workshop_nvcc(shop, arguments, &run)) {
-			explain(verdict, subject, steps[i].stage, &run);
+		if (!test_build_nvcc(test, arguments, &run)) {
+			explain(verdict, use, steps[i].stage, &run);
 			return false;
 		}
 	}
@@ -146,22 +145,22 @@ static void forget_failure(struct verdict *verdict)
 	verdict->stage = NULL;
 }
 
-static bool try_compiler(struct verdict *verdict, struct workshop *shop,
-                         const struct subject *subject, const struct compiler *compiler, bool fresh,
+static bool try_compiler(struct verdict *verdict, struct test_build *test,
+                         const struct toolkit_use *use, const struct compiler *compiler, bool fresh,
                          struct error *err)
 {
-	struct pairing_query query = subject_query(subject);
+	struct pairing_query query = use_pairing_query(use);
 	pairing_make(&verdict->pairing, &query, compiler);
 	return pairing_store(&verdict->pairing, &query, err) &&
-	       build(verdict, shop, subject, fresh, err);
+	       build(verdict, test, use, fresh, err);
 }
 
-bool stage_build(struct verdict *verdict, struct workshop *shop, const struct subject *subject,
+bool stage_build(struct verdict *verdict, struct test_build *test, const struct toolkit_use *use,
                  bool fresh, struct error *err)
 {
-	struct pairing_query query = subject_query(subject);
+	struct pairing_query query = use_pairing_query(use);
 	if (!fresh && pairing_recall(&verdict->pairing, &query) &&
-	    build(verdict, shop, subject, false, err))
+	    build(verdict, test, use, false, err))
 		return true;
 	if (err->message)
 		return false;
@@ -176,7 +175,7 @@ bool stage_build(struct verdict *verdict, struct workshop *shop, const struct su
 		        "%s", none.hint);
 		return false;
 	}
-	if (try_compiler(verdict, shop, subject, &candidates.items[0], fresh, err))
+	if (try_compiler(verdict, test, use, &candidates.items[0], fresh, err))
 		return true;
 	if (!findings_get(&verdict->findings, "host-compiler"))
 		return false;
@@ -185,7 +184,7 @@ bool stage_build(struct verdict *verdict, struct workshop *shop, const struct su
 	for (size_t i = 1; i < candidates.count && !err->message; i++) {
 		auto_verdict other = { .targets = xstrdup(verdict->targets) };
 		other.driver = verdict->driver;
-		bool works = try_compiler(&other, shop, subject, &candidates.items[i], fresh, err);
+		bool works = try_compiler(&other, test, use, &candidates.items[i], fresh, err);
 		other.driver = (struct driver){ 0 };
 		if (works) {
 			forget_failure(verdict);

@@ -1,7 +1,7 @@
 #include "check/libraries.h"
 
 #include "base/fs.h"
-#include "check/workshop.h"
+#include "check/test_build.h"
 #include "machine/releases.h"
 
 /* share/kernels/libraries.cu has a section for each, under the macro WITH_<link name>. */
@@ -55,14 +55,14 @@ static void fail(struct verdict *verdict, struct library_result *result, const c
 }
 
 static void try_library(struct library_result *result, const struct library *library,
-                        struct verdict *verdict, const struct workshop *shop, bool has_gpu)
+                        struct verdict *verdict, const struct test_build *test, bool has_gpu)
 {
 	static const char repair[] = "run 'cudaenv verify', or install the library again";
 	auto_process run = { 0 };
 	auto_free char *gencode = gencode_flags(verdict->targets, &verdict->driver);
 	auto_free char *arguments = xasprintf("%s -DWITH_%s libraries.cu -l%s -ldl -o %s", gencode,
 	                                      library->link, library->link, library->link);
-	if (!workshop_nvcc(shop, arguments, &run)) {
+	if (!test_build_nvcc(test, arguments, &run)) {
 		char *error = first_error(&run);
 		bool too_new = strstr(error, "@CXXABI_") || strstr(error, "@GLIBC");
 		fail(verdict, result, "library-failed", "does not compile or link", error,
@@ -73,10 +73,10 @@ static void try_library(struct library_result *result, const struct library *lib
 	int sm = has_gpu ? target_for(verdict->targets, verdict->driver.gpus.items[0].sm) : 0;
 	auto_free char *command = xasprintf("./%s %d", library->link, sm);
 	auto_rows rows = { 0 };
-	bool ended_well = workshop_run(shop, command, NULL, &run);
+	bool ended_well = test_build_run(test, command, NULL, &run);
 	rows_parse(&rows, strbuf_text(&run.output));
 	result->path = loaded_path(&rows, library);
-	char *stranger = first_stranger(&rows, shop->subject->toolkit);
+	char *stranger = first_stranger(&rows, test->use->toolkit);
 	if (stranger)
 		fail(verdict, result, "shadowed-library",
 		     "uses a library from outside this toolkit", stranger,
@@ -92,27 +92,27 @@ static void try_library(struct library_result *result, const struct library *lib
 }
 
 bool libraries_check(struct library_results *results, struct verdict *verdict,
-                     const struct subject *subject, struct error *err)
+                     const struct toolkit_use *use, struct error *err)
 {
-	auto_workshop shop = { 0 };
+	auto_test_build test = { 0 };
 	auto_free char *purpose = xasprintf("libraries %ld", (long)getpid());
 	bool has_gpu = verdict->kind == VERDICT_RAN;
-	if (!workshop_open(&shop, subject, &verdict->pairing, purpose, err) ||
-	    !workshop_add_source(&shop, "libraries.cu", err))
+	if (!test_build_open(&test, use, &verdict->pairing, purpose, err) ||
+	    !test_build_add_source(&test, "libraries.cu", err))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++) {
 		auto_free char *header = path_join("include", libraries[i].header);
-		if (!path_has(subject->toolkit->path, header))
+		if (!path_has(use->toolkit->path, header))
 			continue;
 		struct library_result *result = array_push(results);
 		result->name = libraries[i].title;
-		try_library(result, &libraries[i], verdict, &shop, has_gpu);
+		try_library(result, &libraries[i], verdict, &test, has_gpu);
 	}
 	if (!results->count)
 		finding_fix(findings_add(&verdict->findings, SEVERITY_WARNING, "no-libraries",
-		                         "CUDA %s has no library to check", subject->toolkit->name),
-		            "run 'cudaenv install %s --profile default'", subject->toolkit->name);
-	return fs_remove(shop.dir, err);
+		                         "CUDA %s has no library to check", use->toolkit->name),
+		            "run 'cudaenv install %s --profile default'", use->toolkit->name);
+	return fs_remove(test.dir, err);
 }
 
 void library_results_release(struct library_results *results)

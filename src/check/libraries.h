@@ -18,5 +18,5 @@ struct library_results {
 /* Follows a validation that did not fail. A library that fails, or is loaded from outside the
  * toolkit, fails the verdict; the stored verdict stays that of the kernel. */
 bool libraries_check(struct library_results *results, struct verdict *verdict,
-                     const struct subject *subject, struct error *err);
+                     const struct toolkit_use *use, struct error *err);
 void library_results_release(struct library_results *results);

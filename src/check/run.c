@@ -14,12 +14,12 @@ static bool same_release(struct version a, struct version b)
 	return a.part[0] == b.part[0] && a.part[1] == b.part[1];
 }
 
-bool stage_load(struct verdict *verdict, const struct workshop *shop)
+bool stage_load(struct verdict *verdict, const struct test_build *test)
 {
-	const struct toolkit *toolkit = shop->subject->toolkit;
+	const struct toolkit *toolkit = test->use->toolkit;
 	auto_process run = { 0 };
 	auto_rows rows = { 0 };
-	bool started = workshop_run(shop, "./check-shared versions", NULL, &run);
+	bool started = test_build_run(test, "./check-shared versions", NULL, &run);
 	rows_parse(&rows, strbuf_text(&run.output));
 	/* Asking for the runtime's version loads the driver, whose faults the next stage names. */
 	if (!rows_get(&rows, "library") || (!started && verdict->driver.state != DRIVER_BROKEN)) {
@@ -62,11 +62,11 @@ bool stage_load(struct verdict *verdict, const struct workshop *shop)
 	return tolerable;
 }
 
-bool stage_driver(struct verdict *verdict, const struct subject *subject)
+bool stage_driver(struct verdict *verdict, const struct toolkit_use *use)
 {
-	driver_findings(&verdict->driver, subject->base, &verdict->findings);
+	driver_findings(&verdict->driver, use->base, &verdict->findings);
 	if (verdict->driver.state == DRIVER_READY)
-		release_findings(subject->toolkit->version, verdict->targets, &verdict->driver,
+		release_findings(use->toolkit->version, verdict->targets, &verdict->driver,
 		                 &verdict->findings);
 	if (findings_first(&verdict->findings, SEVERITY_ERROR)) {
 		verdict->stage = "driver";
@@ -127,11 +127,11 @@ static void explain(struct verdict *verdict, const struct gpu *gpu, const struct
 		        "see in 'nvidia-smi' whether the GPU is full or reserved; CUDA_VISIBLE_DEVICES leaves one out");
 }
 
-static void try_ptx(struct verdict *verdict, const struct workshop *shop)
+static void try_ptx(struct verdict *verdict, const struct test_build *test)
 {
 	auto_process run = { 0 };
 	auto_rows rows = { 0 };
-	workshop_run(shop, "./check run", "CUDA_FORCE_PTX_JIT=1", &run);
+	test_build_run(test, "./check run", "CUDA_FORCE_PTX_JIT=1", &run);
 	rows_parse(&rows, strbuf_text(&run.output));
 	for (size_t i = 0; i < verdict->driver.gpus.count; i++) {
 		const struct strlist *outcome = outcome_of(&rows, i);
@@ -140,7 +140,7 @@ static void try_ptx(struct verdict *verdict, const struct workshop *shop)
 			continue;
 		auto_free char *why = describe(&rows, outcome, &run);
 		if (outcome && str_to_int(row_field(outcome, 3)) == CODE_PTX_TOO_NEW)
-			release_ptx_finding(shop->subject->toolkit->version, &verdict->driver,
+			release_ptx_finding(test->use->toolkit->version, &verdict->driver,
 			                    &verdict->findings);
 		else
 			finding_fix(findings_add(&verdict->findings, SEVERITY_WARNING,
@@ -151,11 +151,11 @@ static void try_ptx(struct verdict *verdict, const struct workshop *shop)
 	}
 }
 
-bool stage_run(struct verdict *verdict, const struct workshop *shop)
+bool stage_run(struct verdict *verdict, const struct test_build *test)
 {
 	auto_process run = { 0 };
 	auto_rows rows = { 0 };
-	workshop_run(shop, "./check run", "CUDA_DISABLE_PTX_JIT=1", &run);
+	test_build_run(test, "./check run", "CUDA_DISABLE_PTX_JIT=1", &run);
 	rows_parse(&rows, strbuf_text(&run.output));
 	for (size_t i = 0; i < verdict->driver.gpus.count; i++) {
 		const struct strlist *outcome = outcome_of(&rows, i);
@@ -166,6 +166,6 @@ bool stage_run(struct verdict *verdict, const struct workshop *shop)
 	if (verdict->stage)
 		return false;
 	verdict->kind = VERDICT_RAN;
-	try_ptx(verdict, shop);
+	try_ptx(verdict, test);
 	return true;
 }

@@ -7,77 +7,77 @@
 #include "check/stages.h"
 #include "select/root.h"
 
-static bool run_stages(struct verdict *verdict, const struct subject *subject, bool fresh,
+static bool run_stages(struct verdict *verdict, const struct toolkit_use *use, bool fresh,
                        struct error *err)
 {
-	struct pairing_query query = subject_query(subject);
-	if (!stage_complete(verdict, subject)) {
+	struct pairing_query query = use_pairing_query(use);
+	if (!stage_complete(verdict, use)) {
 		pairing_recall(&verdict->pairing, &query); /* It is part of the verdict's key. */
 		return true;
 	}
 	/* Asked first, since the program is compiled for the GPUs that are there. */
 	auto_strlist env = { 0 };
-	workshop_environment(&env, subject, NULL);
+	test_build_environment(&env, use, NULL);
 	driver_probe(&verdict->driver, &env);
 	verdict->results = xcalloc(verdict->driver.gpus.count, sizeof(*verdict->results));
-	verdict->targets = toolkit_targets(subject->toolkit, &env);
+	verdict->targets = toolkit_targets(use->toolkit, &env);
 
-	auto_workshop shop = { 0 };
-	if (stage_build(verdict, &shop, subject, fresh, err) && stage_load(verdict, &shop) &&
-	    stage_driver(verdict, subject) && verdict->driver.state == DRIVER_READY)
-		stage_run(verdict, &shop);
+	auto_test_build test = { 0 };
+	if (stage_build(verdict, &test, use, fresh, err) && stage_load(verdict, &test) &&
+	    stage_driver(verdict, use) && verdict->driver.state == DRIVER_READY)
+		stage_run(verdict, &test);
 	return !err->message;
 }
 
 /* The environment file is for everyone, so a project's own compiler stays out of it. */
-static bool write_entry_points(const struct subject *subject, const struct pairing *pairing,
+static bool write_entry_points(const struct toolkit_use *use, const struct pairing *pairing,
                                struct error *err)
 {
-	auto_free char *file = envfile_path(subject->settings->root, subject->toolkit->name);
-	bool general = !subject_query(subject).gcc;
-	return shims_refresh(subject->settings, err) &&
+	auto_free char *file = envfile_path(use->settings->root, use->toolkit->name);
+	bool general = !use_pairing_query(use).gcc;
+	return shims_refresh(use->settings, err) &&
 	       ((!general && path_exists(file)) ||
-	        envfile_write(subject->settings, subject->toolkit, pairing, err));
+	        envfile_write(use->settings, use->toolkit, pairing, err));
 }
 
-bool validate(struct verdict *verdict, const struct subject *subject, enum effort effort,
+bool validate(struct verdict *verdict, const struct toolkit_use *use, enum effort effort,
               struct error *err)
 {
-	if (effort == EFFORT_RECALL && verdict_recall(verdict, subject)) {
-		verdict_check_arch(verdict, subject);
+	if (effort == EFFORT_RECALL && verdict_recall(verdict, use)) {
+		verdict_check_arch(verdict, use);
 		return true;
 	}
-	const char *name = subject->toolkit->name;
-	auto_free char *dir = root_host_dir(subject->settings->root, name);
+	const char *name = use->toolkit->name;
+	auto_free char *dir = root_host_dir(use->settings->root, name);
 	auto_free char *path = path_join(dir, "lock");
 	auto_free char *purpose = xasprintf("the validation of CUDA %s", name);
-	if (!root_create(subject->settings->root, err) || !fs_mkdirs(dir, err))
+	if (!root_create(use->settings->root, err) || !fs_mkdirs(dir, err))
 		return error_wrap(err, "cannot validate CUDA %s", name);
 	auto_close int lock = fs_lock(path, purpose, err);
 	if (lock < 0)
 		return error_wrap(err, "cannot validate CUDA %s", name);
 
 	/* Whoever held the lock may have done the work. */
-	if (effort != EFFORT_RECALL || !verdict_recall(verdict, subject)) {
+	if (effort != EFFORT_RECALL || !verdict_recall(verdict, use)) {
 		if (effort == EFFORT_RECALL)
 			report(REPORT_INFO, "validating CUDA %s on this machine", name);
 		verdict_release(verdict);
-		if (!run_stages(verdict, subject, effort == EFFORT_FRESH, err) ||
-		    !write_entry_points(subject, &verdict->pairing, err) ||
-		    !verdict_store(verdict, subject, err))
+		if (!run_stages(verdict, use, effort == EFFORT_FRESH, err) ||
+		    !write_entry_points(use, &verdict->pairing, err) ||
+		    !verdict_store(verdict, use, err))
 			return error_wrap(err, "cannot validate CUDA %s", name);
 	}
-	verdict_check_arch(verdict, subject);
+	verdict_check_arch(verdict, use);
 	return true;
 }
 
-bool prepare_unchecked(const struct subject *subject, struct error *err)
+bool prepare_unchecked(const struct toolkit_use *use, struct error *err)
 {
-	struct pairing_query query = subject_query(subject);
+	struct pairing_query query = use_pairing_query(use);
 	auto_pairing pairing = { 0 };
 	auto_error none = { 0 };
-	if (!root_create(subject->settings->root, err) ||
+	if (!root_create(use->settings->root, err) ||
 	    (pairing_get(&pairing, &query, &none) && !pairing_store(&pairing, &query, err)))
 		return false;
-	return write_entry_points(subject, &pairing, err);
+	return write_entry_points(use, &pairing, err);
 }

@@ -11,9 +11,9 @@ enum effort {
 
 /* A toolkit that fails is a verdict, not an error. An error means that the root could not be
  * written. On one host, validations of one toolkit take turns. */
-bool validate(struct verdict *verdict, const struct subject *subject, enum effort effort,
+bool validate(struct verdict *verdict, const struct toolkit_use *use, enum effort effort,
               struct error *err);
 
 /* Chooses a compiler without trying it, and writes the shims and the environment file: what
  * validate() also does, for when validation is skipped. */
-bool prepare_unchecked(const struct subject *subject, struct error *err);
+bool prepare_unchecked(const struct toolkit_use *use, struct error *err);

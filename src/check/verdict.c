@@ -19,26 +19,26 @@ static bool kind_named(const char *name, enum verdict_kind *kind)
 	return str_eq(name, names[*kind]);
 }
 
-struct pairing_query subject_query(const struct subject *subject)
+struct pairing_query use_pairing_query(const struct toolkit_use *use)
 {
-	return (struct pairing_query){ subject->settings, subject->toolkit, subject->base,
-		                       subject->project ? subject->project->gcc : 0 };
+	return (struct pairing_query){ use->settings, use->toolkit, use->base,
+		                       use->project ? use->project->gcc : 0 };
 }
 
-void subject_stamp(struct strbuf *buf, const struct subject *subject, const struct pairing *pairing)
+void use_stamp(struct strbuf *buf, const struct toolkit_use *use, const struct pairing *pairing)
 {
 	static const char *const files[] = { META_RECORD,        "bin/nvcc",
 		                             "bin/nvcc.profile", "bin/ptxas",
 		                             "nvvm/bin/cicc",    "include/crt/math_functions.h" };
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		auto_free char *path = path_join(subject->toolkit->path, files[i]);
+		auto_free char *path = path_join(use->toolkit->path, files[i]);
 		path_stamp(buf, path);
 	}
 	path_stamp(buf, str_or(pairing->compiler.cxx, ""));
 	struct version glibc = host_glibc();
 	strbuf_printf(buf, "%u.%u;%s;%s;", glibc.part[0], glibc.part[1],
-	              str_or(env_get(subject->base, "NVCC_PREPEND_FLAGS"), ""),
-	              str_or(env_get(subject->base, "NVCC_APPEND_FLAGS"), ""));
+	              str_or(env_get(use->base, "NVCC_PREPEND_FLAGS"), ""),
+	              str_or(env_get(use->base, "NVCC_APPEND_FLAGS"), ""));
 }
 
 struct finding *verdict_fail(struct verdict *verdict, const char *stage, const char *code,
@@ -53,11 +53,11 @@ struct finding *verdict_fail(struct verdict *verdict, const char *stage, const c
 	return findings_add(&verdict->findings, SEVERITY_ERROR, code, "%s", message);
 }
 
-void verdict_check_arch(struct verdict *verdict, const struct subject *subject)
+void verdict_check_arch(struct verdict *verdict, const struct toolkit_use *use)
 {
-	if (!subject->project || str_empty(verdict->targets))
+	if (!use->project || str_empty(verdict->targets))
 		return;
-	strlist_each (arch, &subject->project->arch) {
+	strlist_each (arch, &use->project->arch) {
 		struct version sm = version_of(arch);
 		auto_free char *number = version_text(sm, 1);
 		if (!sm.count || str_has_word(verdict->targets, number))
@@ -66,7 +66,7 @@ void verdict_check_arch(struct verdict *verdict, const struct subject *subject)
 		struct finding *finding =
 		        findings_add(&verdict->findings, SEVERITY_WARNING, "arch-unsupported",
 		                     "%s asks for sm_%s, which CUDA %s cannot compile for",
-		                     subject->project->path, number, subject->toolkit->name);
+		                     use->project->path, number, use->toolkit->name);
 		if (releases)
 			finding_fix(finding, "use CUDA %s, or change 'arch'", releases);
 		else
@@ -93,19 +93,19 @@ static char *host_file(const char *root, const char *toolkit, const char *name)
 	return path_join(dir, name);
 }
 
-static char *stored_path(const struct subject *subject, const struct pairing *pairing)
+static char *stored_path(const struct toolkit_use *use, const struct pairing *pairing)
 {
 	auto_strbuf key = { 0 };
-	subject_stamp(&key, subject, pairing);
-	driver_stamp(&key, subject->base);
+	use_stamp(&key, use, pairing);
+	driver_stamp(&key, use->base);
 	if (!pairing->compiler.cxx)
-		strbuf_printf(&key, "%d %d", subject_query(subject).gcc, subject->settings->gcc);
+		strbuf_printf(&key, "%d %d", use_pairing_query(use).gcc, use->settings->gcc);
 	auto_free char *fingerprint = str_fingerprint(strbuf_text(&key));
 	auto_free char *name = xasprintf("verdict-%s", fingerprint);
-	return host_file(subject->settings->root, subject->toolkit->name, name);
+	return host_file(use->settings->root, use->toolkit->name, name);
 }
 
-static bool store_gpus(const struct verdict *verdict, const struct subject *subject,
+static bool store_gpus(const struct verdict *verdict, const struct toolkit_use *use,
                        struct error *err)
 {
 	auto_strlist seen = { 0 };
@@ -114,12 +114,12 @@ static bool store_gpus(const struct verdict *verdict, const struct subject *subj
 		auto_free char *number = xasprintf("%d", target ? target : gpu->sm);
 		strlist_add_once(&seen, number);
 	}
-	auto_free char *path = host_file(subject->settings->root, subject->toolkit->name, "gpus");
+	auto_free char *path = host_file(use->settings->root, use->toolkit->name, "gpus");
 	auto_free char *text = strlist_join(&seen, " ");
 	return !seen.count || fs_write_text(path, text, 0644, err);
 }
 
-bool verdict_store(const struct verdict *verdict, const struct subject *subject, struct error *err)
+bool verdict_store(const struct verdict *verdict, const struct toolkit_use *use, struct error *err)
 {
 	const struct finding *cause = findings_first(&verdict->findings, SEVERITY_ERROR);
 	auto_strbuf text = { 0 };
@@ -127,19 +127,19 @@ bool verdict_store(const struct verdict *verdict, const struct subject *subject,
 	row_write(&text, "targets", verdict->targets);
 	if (cause)
 		row_write(&text, "cause", cause->code, cause->message, cause->fix);
-	auto_free char *path = stored_path(subject, &verdict->pairing);
-	auto_free char *last = host_file(subject->settings->root, subject->toolkit->name, "last");
-	return store_gpus(verdict, subject, err) &&
+	auto_free char *path = stored_path(use, &verdict->pairing);
+	auto_free char *last = host_file(use->settings->root, use->toolkit->name, "last");
+	return store_gpus(verdict, use, err) &&
 	       fs_write_text(last, strbuf_text(&text), 0644, err) &&
 	       fs_write_text(path, strbuf_text(&text), 0644, err);
 }
 
-bool verdict_recall(struct verdict *verdict, const struct subject *subject)
+bool verdict_recall(struct verdict *verdict, const struct toolkit_use *use)
 {
-	struct pairing_query query = subject_query(subject);
+	struct pairing_query query = use_pairing_query(use);
 	verdict_release(verdict);
 	pairing_recall(&verdict->pairing, &query);
-	auto_free char *path = stored_path(subject, &verdict->pairing);
+	auto_free char *path = stored_path(use, &verdict->pairing);
 	auto_rows rows = { 0 };
 	if (!rows_try_read(&rows, path) || !kind_named(rows_get(&rows, "verdict"), &verdict->kind))
 		return false;

@@ -32,29 +32,28 @@ struct verdict {
 #define auto_verdict CLEANUP(verdict_release) struct verdict
 
 /* A toolkit in the circumstances that it will be used in. All borrowed. */
-struct subject {
+struct toolkit_use {
 	const struct settings *settings;
 	const struct toolkit *toolkit;
 	const struct project *project; /* may be NULL */
 	const struct strlist *base;    /* the user's environment, with no toolkit active */
 };
 
-struct pairing_query subject_query(const struct subject *subject);
+struct pairing_query use_pairing_query(const struct toolkit_use *use);
 /* Adds text that changes with the toolkit, the host compiler, glibc or nvcc's extra flags. */
-void subject_stamp(struct strbuf *buf, const struct subject *subject,
-                   const struct pairing *pairing);
+void use_stamp(struct strbuf *buf, const struct toolkit_use *use, const struct pairing *pairing);
 
 /* Marks it failed at that stage, with this finding as the cause. The result is borrowed. */
 struct finding *verdict_fail(struct verdict *verdict, const char *stage, const char *code,
                              const char *format, ...) PRINTF_LIKE(4, 5);
 /* Warns about each of the project's architectures that the toolkit cannot compile for. */
-void verdict_check_arch(struct verdict *verdict, const struct subject *subject);
+void verdict_check_arch(struct verdict *verdict, const struct toolkit_use *use);
 const char *verdict_name(enum verdict_kind kind);
 void verdict_release(struct verdict *verdict);
 
-bool verdict_store(const struct verdict *verdict, const struct subject *subject, struct error *err);
+bool verdict_store(const struct verdict *verdict, const struct toolkit_use *use, struct error *err);
 /* The kind, the cause of a failure, the targets and the pairing, if this host has met exactly
  * these circumstances. Starts no process, takes no lock and writes nothing. */
-bool verdict_recall(struct verdict *verdict, const struct subject *subject);
+bool verdict_recall(struct verdict *verdict, const struct toolkit_use *use);
 /* The name of the verdict that this host last gave the toolkit, or NULL. Borrowed. */
 const char *verdict_last(const char *root, const char *toolkit);

@@ -104,13 +104,13 @@ static enum status run(struct invocation *call, struct error *err)
 		return STATUS_FAILED;
 	if (option(call, "slurm"))
 		return check_slurm(call, session.selection.toolkit.name, err);
-	struct subject subject = session_subject(&session);
-	if (!validate(&verdict, &subject, EFFORT_FRESH, err) ||
+	struct toolkit_use use = session_use(&session);
+	if (!validate(&verdict, &use, EFFORT_FRESH, err) ||
 	    (option(call, "libraries") && verdict.kind != VERDICT_FAILED &&
-	     !libraries_check(&libraries, &verdict, &subject, err)))
+	     !libraries_check(&libraries, &verdict, &use, err)))
 		return STATUS_FAILED;
 
-	(option(call, "json") ? print_json : print_text)(&verdict, subject.toolkit, &libraries);
+	(option(call, "json") ? print_json : print_text)(&verdict, use.toolkit, &libraries);
 	if (verdict.kind == VERDICT_COMPILED && option(call, "require-gpu"))
 		error_set(err, "the kernel did not run on a GPU, and --require-gpu was given");
 	return verdict.kind == VERDICT_FAILED || err->message ? STATUS_INVALID : STATUS_DONE;

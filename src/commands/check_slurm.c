@@ -1,7 +1,7 @@
 #include "commands/check_slurm.h"
 
 #include "base/path.h"
-#include "check/survey.h"
+#include "check/cluster.h"
 
 enum {
 	DEFAULT_SECONDS = 30,
@@ -61,9 +61,9 @@ static int compare_groups(const void *a, const void *b)
 	return strverscmp(first->sample->node, second->sample->node);
 }
 
-static void make_groups(struct groups *groups, const struct survey *survey, bool by_detail)
+static void make_groups(struct groups *groups, const struct node_answers *answers, bool by_detail)
 {
-	array_each (answer, survey)
+	array_each (answer, answers)
 		join_group(groups, answer, by_detail);
 	if (groups->count)
 		qsort(groups->items, groups->count, sizeof(*groups->items), compare_groups);
@@ -74,7 +74,7 @@ static bool is_odd(const struct groups *groups, const struct group *group)
 	return group != groups->items || !group->sample->report;
 }
 
-static void print_json(const struct groups *groups, const struct survey *survey,
+static void print_json(const struct groups *groups, const struct node_answers *answers,
                        const char *toolkit)
 {
 	json_t *kinds = json_array();
@@ -86,7 +86,7 @@ static void print_json(const struct groups *groups, const struct survey *survey,
 		                                       json_text(group->sample->driver), "verdict",
 		                                       outcome_name(group->sample->outcome), "odd",
 		                                       is_odd(groups, group)));
-	array_each (answer, survey)
+	array_each (answer, answers)
 		json_array_append_new(
 		        nodes, json_pack("{s:o,s:s,s:o,s:O?}", "name", json_text(answer->node),
 		                         "verdict", outcome_name(answer->outcome), "detail",
@@ -114,10 +114,10 @@ static void print_table(const struct groups *groups)
 		ui_result("odd nodes: %s", names);
 }
 
-static void say_details(const struct survey *survey)
+static void say_details(const struct node_answers *answers)
 {
 	auto_groups causes = { 0 };
-	make_groups(&causes, survey, true);
+	make_groups(&causes, answers, true);
 	fflush(stdout);
 	array_each (cause, &causes) {
 		if (!cause->sample->detail)
@@ -128,19 +128,19 @@ static void say_details(const struct survey *survey)
 	}
 }
 
-static enum status conclude(const struct invocation *call, const struct survey *survey,
+static enum status conclude(const struct invocation *call, const struct node_answers *answers,
                             struct error *err)
 {
 	size_t invalid = 0;
 	size_t unchecked = 0;
-	array_each (answer, survey) {
+	array_each (answer, answers) {
 		invalid += answer->outcome == OUTCOME_FAILED ||
 		           (answer->outcome == OUTCOME_COMPILED && option(call, "require-gpu"));
 		unchecked += !answer->report;
 	}
 	if (!invalid && !unchecked)
 		return STATUS_DONE;
-	error_set(err, "%zu of %zu nodes %s", invalid ? invalid : unchecked, survey->count,
+	error_set(err, "%zu of %zu nodes %s", invalid ? invalid : unchecked, answers->count,
 	          !invalid ? "could not be checked"
 	          : option(call, "require-gpu")
 	                  ? "did not run the kernel, and --require-gpu was given"
@@ -170,15 +170,15 @@ enum status check_slurm(const struct invocation *call, const char *toolkit, stru
 		strlist_add(&command, "--libraries");
 	report(REPORT_INFO, "checking CUDA %s on %zu node%s", toolkit, slurm.count,
 	       slurm.count == 1 ? "" : "s");
-	auto_survey survey = { 0 };
+	auto_node_answers answers = { 0 };
 	auto_groups groups = { 0 };
-	survey_run(&survey, &slurm, &command, seconds);
-	make_groups(&groups, &survey, false);
+	cluster_check(&answers, &slurm, &command, seconds);
+	make_groups(&groups, &answers, false);
 	if (option(call, "json")) {
-		print_json(&groups, &survey, toolkit);
+		print_json(&groups, &answers, toolkit);
 	} else {
 		print_table(&groups);
-		say_details(&survey);
+		say_details(&answers);
 	}
-	return conclude(call, &survey, err);
+	return conclude(call, &answers, err);
 }

@@ -85,16 +85,17 @@ bool command_parse(struct invocation *call, char **words, struct error *err)
 		} else if (literal || **words != '-' || str_eq(*words, "-")) {
 			strlist_add(&call->arguments, *words);
 		} else if (!str_after(*words, "--")) {
-			return !usage_error(call, err, "unknown option '%s'", *words);
+			return bad_usage(call, err, "unknown option '%s'", *words);
 		} else if (!take_option(call, &words, err)) {
 			return false;
 		}
 	}
 	if (call->arguments.count > command->most)
-		return !usage_error(call, err, "unexpected argument '%s'",
-		                    call->arguments.items[command->most]);
-	return call->arguments.count >= command->fewest ||
-	       !usage_error(call, err, "an argument is missing");
+		return bad_usage(call, err, "unexpected argument '%s'",
+		                 call->arguments.items[command->most]);
+	if (call->arguments.count < command->fewest)
+		return bad_usage(call, err, "an argument is missing");
+	return true;
 }
 
 const char *option(const struct invocation *call, const char *name)

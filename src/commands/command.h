@@ -79,6 +79,8 @@ const char *argument(const struct invocation *call, size_t index);
 /* Sets an error that points to the command's help. */
 enum status usage_error(const struct invocation *call, struct error *err, const char *format, ...)
         PRINTF_LIKE(3, 4);
+/* The same for a function that returns whether it succeeded. */
+#define bad_usage(call, err, ...) (usage_error(call, err, __VA_ARGS__), error_false())
 
 /* Replaces this process by the program in libexec, with the same words. Returns on failure only. */
 enum status hand_over(char **argv, struct error *err);

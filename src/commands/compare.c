@@ -1,5 +1,5 @@
 #include "base/fs.h"
-#include "check/workshop.h"
+#include "check/test_build.h"
 #include "commands/compare_report.h"
 #include "commands/session.h"
 #include "machine/releases.h"
@@ -49,13 +49,12 @@ static bool read_options(struct comparison *comparison, struct error *err)
 	const struct invocation *call = comparison->call;
 	for (size_t i = 0; i < ARRAY_SIZE(for_source); i++)
 		if (!comparison->source && option(call, for_source[i]))
-			return !usage_error(call, err,
-			                    "--%s goes with a .cu file, not with a command",
-			                    for_source[i]);
+			return bad_usage(call, err, "--%s goes with a .cu file, not with a command",
+			                 for_source[i]);
 	const char *arch = option(call, "arch");
 	comparison->arch = arch ? arch_normalize(arch) : NULL;
 	if (arch && (!comparison->arch || strchr(arch, '+')))
-		return !usage_error(call, err, "'%s' is not a GPU architecture such as 8.9", arch);
+		return bad_usage(call, err, "'%s' is not a GPU architecture such as 8.9", arch);
 	return read_number(call, "repeat", MOST_REPEATS, &comparison->repeats, err) &&
 	       read_number(call, "timeout", MOST_SECONDS, &comparison->trials.seconds, err);
 }
@@ -67,12 +66,12 @@ static bool read_arguments(struct comparison *comparison, struct error *err)
 		if (!str_ends(word, ".cu"))
 			strlist_add(&comparison->versions, word);
 		else if (comparison->source)
-			return !usage_error(call, err, "one .cu file is compared at a time");
+			return bad_usage(call, err, "one .cu file is compared at a time");
 		else
 			comparison->source = word;
 	}
 	if (!comparison->source && (!call->rest || !*call->rest))
-		return !usage_error(call, err, "a .cu file, or '--' and a command, is missing");
+		return bad_usage(call, err, "a .cu file, or '--' and a command, is missing");
 	if (comparison->source && access(comparison->source, R_OK) != 0) {
 		error_errno(err, "cannot read '%s'", comparison->source);
 		return error_hint(err, "check its name, and the working directory");
@@ -108,7 +107,7 @@ static bool open_sessions(struct comparison *comparison, struct error *err)
 			return false;
 		const char *name = selection_name(&session->selection);
 		if (strlist_has(&names, name))
-			return !usage_error(comparison->call, err, "CUDA %s is named twice", name);
+			return bad_usage(comparison->call, err, "CUDA %s is named twice", name);
 		strlist_add(&names, name);
 	}
 	return true;

@@ -1,7 +1,7 @@
 /* compare_report.h - the tables and the JSON of `compare`. */
 #pragma once
 
-#include "advise/trial.h"
+#include "compare/trial.h"
 
 void report_command(const struct trials *trials, char *const *words, bool json);
 /* `not_run` says why no program was run; NULL if they were. */

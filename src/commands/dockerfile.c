@@ -1,6 +1,6 @@
 #include "activate/activate.h"
 #include "base/path.h"
-#include "commands/wishes.h"
+#include "commands/install_args.h"
 
 #include <sys/utsname.h>
 

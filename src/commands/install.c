@@ -1,10 +1,10 @@
 #include "base/fs.h"
+#include "commands/install_args.h"
 #include "commands/session.h"
-#include "commands/wishes.h"
+#include "install/plan.h"
 #include "machine/releases.h"
 #include "select/root.h"
 #include "source/conda_client.h"
-#include "source/plan.h"
 #include "store/gcc.h"
 
 struct plans {
@@ -21,7 +21,7 @@ static void plans_release(struct plans *plans)
 
 struct installer {
 	const struct invocation *call;
-	const struct wishes *wishes;
+	const struct install_args *args;
 	struct strlist base;
 	char *generation; /* of the root, when the plans were made */
 	json_t *results;
@@ -44,10 +44,9 @@ static bool make_plan(const struct installer *installer, struct plan *plan,
                       const struct request *request, struct error *err)
 {
 	const struct invocation *call = installer->call;
-	const struct lockfile *lock = &installer->wishes->lock;
+	const struct lockfile *lock = &installer->args->lock;
 	struct order order = { request, option(call, "source"), option(call, "runfile"),
-		               lock->request ? lock : NULL,
-		               installer->wishes->project.path != NULL };
+		               lock->request ? lock : NULL, installer->args->project.path != NULL };
 	return plan_make(plan, &call->settings, &order, err);
 }
 
@@ -148,69 +147,67 @@ static bool install_gcc(const struct settings *settings, int major, struct error
 }
 
 /* Whether there now is a compiler that was not there before. */
-static bool rescue_with_gcc(const struct subject *subject, const char *why)
+static bool rescue_with_gcc(const struct toolkit_use *use, const char *why)
 {
-	struct pairing_query query = subject_query(subject);
+	struct pairing_query query = use_pairing_query(use);
 	int major = pairing_wanted_gcc(&query);
-	auto_free char *client = conda_client(subject->settings);
-	auto_free char *home = gcc_home(subject->settings->root, major);
+	auto_free char *client = conda_client(use->settings);
+	auto_free char *home = gcc_home(use->settings->root, major);
 	auto_error err = { 0 };
 	/* Our gcc relies on the system's C library and linker. */
 	if (!major || !client || path_exists(home) || !path_exists("/usr/include/stdio.h"))
 		return false;
 	report(REPORT_NOTE, "%s", why);
-	if (install_gcc(subject->settings, major, &err))
+	if (install_gcc(use->settings, major, &err))
 		return true;
 	report(REPORT_WARNING, "%s", err.message);
 	return false;
 }
 
-static bool provide_compiler(const struct installer *installer, const struct subject *subject,
+static bool provide_compiler(const struct installer *installer, const struct toolkit_use *use,
                              struct error *err)
 {
-	struct pairing_query query = subject_query(subject);
-	int asked =
-	        installer->wishes->gcc < 0 ? pairing_wanted_gcc(&query) : installer->wishes->gcc;
+	struct pairing_query query = use_pairing_query(use);
+	int asked = installer->args->gcc < 0 ? pairing_wanted_gcc(&query) : installer->args->gcc;
 	if (asked)
-		return install_gcc(subject->settings, asked, err);
+		return install_gcc(use->settings, asked, err);
 	auto_pairing pairing = { 0 };
 	auto_error none = { 0 };
 	if (!pairing_get(&pairing, &query, &none) &&
-	    !(none.kind == ERROR_ABSENT && rescue_with_gcc(subject, none.message)) &&
+	    !(none.kind == ERROR_ABSENT && rescue_with_gcc(use, none.message)) &&
 	    option(installer->call, "no-check"))
 		report(REPORT_WARNING, "%s; %s", none.message, none.hint);
 	return true;
 }
 
-static bool prove(const struct installer *installer, const struct subject *subject,
+static bool prove(const struct installer *installer, const struct toolkit_use *use,
                   struct verdict *verdict, struct error *err)
 {
-	if (!validate(verdict, subject, installer->wishes->gcc ? EFFORT_FRESH : EFFORT_RUN, err))
+	if (!validate(verdict, use, installer->args->gcc ? EFFORT_FRESH : EFFORT_RUN, err))
 		return false;
 	const struct finding *mismatch = str_eq(verdict->stage, "compile")
 	                                         ? findings_get(&verdict->findings, "host-compiler")
 	                                         : NULL;
-	if (mismatch && rescue_with_gcc(subject, mismatch->message) &&
-	    !validate(verdict, subject, EFFORT_FRESH, err))
+	if (mismatch && rescue_with_gcc(use, mismatch->message) &&
+	    !validate(verdict, use, EFFORT_FRESH, err))
 		return false;
 	auto_free char *compiler =
 	        verdict->pairing.compiler.cxx ? compiler_title(&verdict->pairing.compiler) : NULL;
 	if (verdict->kind != VERDICT_FAILED && !verdict->pairing.is_default)
-		report(REPORT_INFO, "CUDA %s will use %s (%s)", subject->toolkit->name, compiler,
+		report(REPORT_INFO, "CUDA %s will use %s (%s)", use->toolkit->name, compiler,
 		       verdict->pairing.compiler.cxx);
-	verdict_say(verdict, subject->toolkit->name);
+	verdict_say(verdict, use->toolkit->name);
 	return true;
 }
 
 /* A tree with add-ons comes with its plain twin, which needs its environment file too. */
-static bool prepare_plain_twin(const struct subject *subject, struct error *err)
+static bool prepare_plain_twin(const struct toolkit_use *use, struct error *err)
 {
-	auto_free char *release =
-	        xstrndup(subject->toolkit->name, strcspn(subject->toolkit->name, "+"));
+	auto_free char *release = xstrndup(use->toolkit->name, strcspn(use->toolkit->name, "+"));
 	auto_toolkit twin = { 0 };
-	return str_eq(release, subject->toolkit->name) ||
-	       !toolkit_open(&twin, subject->settings->root, release) ||
-	       prepare_unchecked(&(struct subject){ subject->settings, &twin, NULL, subject->base },
+	return str_eq(release, use->toolkit->name) ||
+	       !toolkit_open(&twin, use->settings->root, release) ||
+	       prepare_unchecked(&(struct toolkit_use){ use->settings, &twin, NULL, use->base },
 	                         err);
 }
 
@@ -219,7 +216,7 @@ static enum status install_one(struct installer *installer, struct plan *plan,
 {
 	const struct invocation *call = installer->call;
 	const struct toolkit *toolkit = &plan->ready;
-	struct subject subject = { &call->settings, toolkit, &installer->wishes->project,
+	struct toolkit_use use = { &call->settings, toolkit, &installer->args->project,
 		                   &installer->base };
 	bool changed = false;
 	if (!carry_out(installer, plan, request, &changed, err))
@@ -233,9 +230,8 @@ static enum status install_one(struct installer *installer, struct plan *plan,
 
 	auto_verdict verdict = { 0 };
 	bool checking = !option(call, "no-check");
-	if (!provide_compiler(installer, &subject, err) || !prepare_plain_twin(&subject, err) ||
-	    !(checking ? prove(installer, &subject, &verdict, err)
-	               : prepare_unchecked(&subject, err)))
+	if (!provide_compiler(installer, &use, err) || !prepare_plain_twin(&use, err) ||
+	    !(checking ? prove(installer, &use, &verdict, err) : prepare_unchecked(&use, err)))
 		return STATUS_FAILED;
 	json_array_append_new(installer->results,
 	                      json_pack("{s:s,s:o,s:b,s:o}", "name", toolkit->name, "path",
@@ -243,8 +239,8 @@ static enum status install_one(struct installer *installer, struct plan *plan,
 	                                json_text(checking ? verdict_name(verdict.kind) : NULL)));
 	if (checking && verdict.kind == VERDICT_FAILED)
 		return STATUS_INVALID;
-	if (changed && !installer->wishes->project.path &&
-	    !path_has(call->settings.root, "current") && installer->wishes->count == 1)
+	if (changed && !installer->args->project.path &&
+	    !path_has(call->settings.root, "current") && installer->args->count == 1)
 		report(REPORT_INFO,
 		       "to use it, run 'cudaenv global %s', or 'local' for one project",
 		       toolkit->name);
@@ -253,21 +249,21 @@ static enum status install_one(struct installer *installer, struct plan *plan,
 
 static enum status run(struct invocation *call, struct error *err)
 {
-	auto_wishes wishes = { 0 };
+	auto_install_args args = { 0 };
 	if (option(call, "runfile") && (call->arguments.count > 1 || option(call, "source")))
 		return usage_error(call, err, "a runfile is one release, and its own source");
 	if (!root_check(call->settings.root, err) ||
-	    !wishes_read(&wishes, call, option(call, "locked"), err))
+	    !install_args_read(&args, call, option(call, "locked"), err))
 		return STATUS_FAILED;
 
 	CLEANUP(installer_release)
 	struct installer installer = {
-		call, &wishes, { 0 }, root_generation(&call->settings), json_array()
+		call, &args, { 0 }, root_generation(&call->settings), json_array()
 	};
 	CLEANUP(plans_release) struct plans plans = { 0 };
 	activation_base(&installer.base);
 	/* All first, so that a mistake in the last version changes nothing. */
-	array_each (request, &wishes)
+	array_each (request, &args)
 		if (!make_plan(&installer, array_push(&plans), request, err))
 			return STATUS_FAILED;
 
@@ -275,7 +271,7 @@ static enum status run(struct invocation *call, struct error *err)
 	for (size_t i = 0; i < plans.count && !err->message; i++) {
 		if (option(call, "dry-run"))
 			describe(&installer, &plans.items[i]);
-		else if (install_one(&installer, &plans.items[i], &wishes.items[i], err) !=
+		else if (install_one(&installer, &plans.items[i], &args.items[i], err) !=
 		         STATUS_DONE)
 			status = err->message ? STATUS_FAILED : STATUS_INVALID;
 	}
@@ -292,7 +288,7 @@ const struct command install_command = {
 	        "With no version, installs what the project's .cudaenv and its lock ask for. 'auto' is the newest release that suits this machine. For a toolkit that is installed already, --profile and --with add to it in place.",
 	.options =
 	        (const struct command_option[]){
-	                WISH_OPTIONS,
+	                INSTALL_OPTIONS,
 	                { "source", "nvidia|conda", "use only this source" },
 	                { "runfile", "FILE", "unpack a cuda_*_linux.run, without running it" },
 	                { "locked", NULL, "fail unless the project's lock is there and current" },

@@ -1,7 +1,7 @@
 #include "base/fs.h"
-#include "commands/wishes.h"
+#include "commands/install_args.h"
+#include "install/plan.h"
 #include "machine/host.h"
-#include "source/plan.h"
 
 /* A lock is for what the project uses now, unless an upgrade is asked for. */
 static void prefer_installed(struct request *request, struct strlist *sources,
@@ -59,10 +59,10 @@ static bool lock_platform(struct lockfile *lock, struct request *request,
                           const struct strlist *sources, const struct settings *settings,
                           const char *platform, struct error *err)
 {
-	auto_inquiry inquiry = { .settings = settings, .platform = platform };
+	auto_source_query query = { .settings = settings, .platform = platform };
 	auto_recipe recipe = { 0 };
 	const char *only = lock->source ? lock->source : sources->count ? sources->items[0] : NULL;
-	if (!plan_resolve(&inquiry, only, request, &recipe, err) ||
+	if (!plan_resolve(&query, only, request, &recipe, err) ||
 	    !learn_digests(settings, &recipe.components, err))
 		return false;
 	if (!lock->source)

@@ -1,8 +1,8 @@
 #include "store/mirror.h"
 #include "base/fs.h"
-#include "commands/wishes.h"
+#include "commands/install_args.h"
+#include "install/plan.h"
 #include "machine/host.h"
-#include "source/plan.h"
 #include "store/fetch.h"
 
 /* Lets any static web server answer for a directory. */
@@ -54,25 +54,25 @@ static bool copy_archive(const struct settings *settings, struct component *comp
 	return true;
 }
 
-static bool copy_release(const struct settings *settings, const struct wishes *wishes,
+static bool copy_release(const struct settings *settings, const struct install_args *args,
                          const struct request *request, const char *top, struct error *err)
 {
-	auto_inquiry inquiry = { .settings = settings,
-		                 .platform = host_platform(settings),
-		                 .lock = wishes->lock.request ? &wishes->lock : NULL };
+	auto_source_query query = { .settings = settings,
+		                    .platform = host_platform(settings),
+		                    .lock = args->lock.request ? &args->lock : NULL };
 	auto_recipe recipe = { 0 };
 	uint64_t fetched = 0;
 	if (request->version.kind != SPEC_RANGE) {
 		error_set(err, "'%s' is not a release", request->version.text);
 		return error_hint(err, "'cudaenv versions --remote' lists them");
 	}
-	if (!plan_resolve(&inquiry, "nvidia", request, &recipe, err))
+	if (!plan_resolve(&query, "nvidia", request, &recipe, err))
 		return false;
 	array_each (component, &recipe.components)
 		if (!copy_archive(settings, component, top, &fetched, err))
 			return false;
 	/* Last, so that the directory never lists a release whose files are still to come. */
-	strlist_each (location, &inquiry.manifests) {
+	strlist_each (location, &query.manifests) {
 		auto_free char *text = mirror_read(settings, location, err);
 		auto_free char *path = path_join(top, location);
 		if (!text || !fs_write_text(path, text, 0644, err))
@@ -90,19 +90,19 @@ static bool copy_release(const struct settings *settings, const struct wishes *w
 static enum status run(struct invocation *call, struct error *err)
 {
 	auto_free char *top = path_resolve(argument(call, 0));
-	auto_wishes wishes = { 0 };
+	auto_install_args args = { 0 };
 	strlist_remove(&call->arguments, 0);
 	strlist_release(&call->settings.sources);
 	strlist_add(&call->settings.sources, "nvidia");
 	if (option(call, "platform"))
 		str_replace(&call->settings.platform,
 		            xasprintf("linux-%s", option(call, "platform")));
-	if (!wishes_read(&wishes, call, false, err))
+	if (!install_args_read(&args, call, false, err))
 		return STATUS_FAILED;
-	if (wishes.gcc)
+	if (args.gcc)
 		return usage_error(call, err, "gcc comes from conda, which a mirror cannot hold");
-	array_each (request, &wishes)
-		if (!copy_release(&call->settings, &wishes, request, top, err))
+	array_each (request, &args)
+		if (!copy_release(&call->settings, &args, request, top, err))
 			return STATUS_FAILED;
 	return STATUS_DONE;
 }
@@ -113,7 +113,7 @@ const struct command mirror_command = {
 	.summary = "Fill a directory that serves installs without a network",
 	.details =
 	        "With no version, fetches what the project asks for. Files that are there already are kept. Elsewhere, set CUDAENV_MIRROR to that directory, or to any web server that serves it.",
-	.options = (const struct command_option[]){ WISH_OPTIONS,
+	.options = (const struct command_option[]){ INSTALL_OPTIONS,
 	                                            { "platform", "x86_64|sbsa|aarch64|ppc64le",
 	                                              "fetch for another kind of machine" },
 	                                            { 0 } },

@@ -1,4 +1,4 @@
-#include "advise/recommend.h"
+#include "choose/recommend.h"
 #include "commands/command.h"
 
 static void print_json(const struct recommendation *result)

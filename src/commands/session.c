@@ -1,9 +1,9 @@
 #include "commands/session.h"
 
 #include "activate/shims.h"
-#include "advise/automatic.h"
-#include "advise/buildtrees.h"
 #include "base/fs.h"
+#include "choose/automatic.h"
+#include "project/buildtrees.h"
 
 bool session_open(struct session *session, const struct settings *settings, const char *version,
                   struct error *err)
@@ -20,10 +20,10 @@ void session_release(struct session *session)
 	activated_release(&session->active);
 }
 
-struct subject session_subject(const struct session *session)
+struct toolkit_use session_use(const struct session *session)
 {
-	return (struct subject){ session->settings, &session->selection.toolkit,
-		                 &session->selection.project, &session->base };
+	return (struct toolkit_use){ session->settings, &session->selection.toolkit,
+		                     &session->selection.project, &session->base };
 }
 
 bool session_need_toolkit(struct session *session, struct error *err)
@@ -61,20 +61,20 @@ static void warn_of(const struct findings *findings, const char *toolkit)
 }
 
 /* Returns whether there is a verdict. */
-static bool find_pairing(struct verdict *verdict, const struct subject *subject, bool validating)
+static bool find_pairing(struct verdict *verdict, const struct toolkit_use *use, bool validating)
 {
-	struct pairing_query query = subject_query(subject);
+	struct pairing_query query = use_pairing_query(use);
 	auto_error err = { 0 };
-	if (validating && validate(verdict, subject, EFFORT_RECALL, &err)) {
-		warn_of(&verdict->findings, subject->toolkit->name);
+	if (validating && validate(verdict, use, EFFORT_RECALL, &err)) {
+		warn_of(&verdict->findings, use->toolkit->name);
 		return true;
 	}
-	bool recalled = !validating && verdict_recall(verdict, subject);
+	bool recalled = !validating && verdict_recall(verdict, use);
 	if (validating)
 		report(REPORT_WARNING, "%s", err.message);
 	else if (recalled)
-		verdict_check_arch(verdict, subject);
-	warn_of(&verdict->findings, subject->toolkit->name);
+		verdict_check_arch(verdict, use);
+	warn_of(&verdict->findings, use->toolkit->name);
 	if (!verdict->pairing.compiler.cxx && !pairing_get(&verdict->pairing, &query, &err) &&
 	    !verdict->findings.count)
 		report(REPORT_WARNING, "%s; %s", err.message, err.hint);
@@ -86,8 +86,8 @@ void session_activate(struct session *session, bool validating)
 	const struct selection *selection = &session->selection;
 	if (selection->toolkit.name) {
 		auto_verdict verdict = { 0 };
-		struct subject subject = session_subject(session);
-		session->unproven = !find_pairing(&verdict, &subject, validating);
+		struct toolkit_use use = session_use(session);
+		session->unproven = !find_pairing(&verdict, &use, validating);
 		activate(&session->active,
 		         &(struct activation){ session->settings, &selection->toolkit,
 		                               &selection->project, &verdict.pairing },
@@ -160,11 +160,11 @@ bool switch_version(const struct invocation *call, const char *text, struct spec
 static bool passes(const struct invocation *call, const struct session *session, struct error *err)
 {
 	const char *name = session->selection.toolkit.name;
-	struct subject subject = session_subject(session);
+	struct toolkit_use use = session_use(session);
 	if (option(call, "no-check"))
-		return prepare_unchecked(&subject, err);
+		return prepare_unchecked(&use, err);
 	auto_verdict verdict = { 0 };
-	if (!validate(&verdict, &subject, EFFORT_RUN, err))
+	if (!validate(&verdict, &use, EFFORT_RUN, err))
 		return false;
 	verdict_say(&verdict, name);
 	if (verdict.kind >= (option(call, "require-gpu") ? VERDICT_RAN : VERDICT_COMPILED) ||

@@ -19,7 +19,7 @@ struct session {
 bool session_open(struct session *session, const struct settings *settings, const char *version,
                   struct error *err);
 void session_release(struct session *session);
-struct subject session_subject(const struct session *session);
+struct toolkit_use session_use(const struct session *session);
 
 /* For a command that needs a directory: makes `system` mean the toolkit that PATH or CUDA_HOME has.
  */

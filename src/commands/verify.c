@@ -1,8 +1,8 @@
 #include "activate/shims.h"
 #include "base/path.h"
 #include "commands/command.h"
+#include "install/plan.h"
 #include "select/root.h"
-#include "source/plan.h"
 #include "store/inspect.h"
 
 static void list(const char *toolkit, const char *what, const struct strlist *paths)

@@ -31,12 +31,12 @@ static const char *judge(struct version release, const struct driver *driver, co
 	return limited ? "without-ptx" : "yes";
 }
 
-static bool list_releases(struct invocation *call, struct inquiry *inquiry,
+static bool list_releases(struct invocation *call, struct source_query *query,
                           const struct strlist *sources, struct error *err)
 {
 	auto_strlist releases = { 0 };
 	const char *source = NULL;
-	if (!sources_releases(inquiry, sources, &releases, &source, err))
+	if (!sources_releases(query, sources, &releases, &source, err))
 		return false;
 	auto_strlist base = { 0 };
 	auto_driver driver = { 0 };
@@ -67,7 +67,7 @@ static bool list_releases(struct invocation *call, struct inquiry *inquiry,
 	return true;
 }
 
-static bool list_components(struct invocation *call, struct inquiry *inquiry,
+static bool list_components(struct invocation *call, struct source_query *query,
                             const struct strlist *sources, struct error *err)
 {
 	auto_request request = { .profile = PROFILE_NONE };
@@ -75,8 +75,8 @@ static bool list_components(struct invocation *call, struct inquiry *inquiry,
 	if (!spec_parse(argument(call, 0), &request.version, err))
 		return false;
 	if (request.version.kind != SPEC_RANGE)
-		return !usage_error(call, err, "'%s' is no release", request.version.text);
-	if (!sources_toolkit(inquiry, sources, &request, &recipe, err))
+		return bad_usage(call, err, "'%s' is no release", request.version.text);
+	if (!sources_toolkit(query, sources, &request, &recipe, err))
 		return false;
 
 	json_auto_t *array = json_array();
@@ -109,10 +109,10 @@ static bool list_components(struct invocation *call, struct inquiry *inquiry,
 
 enum status versions_remote(struct invocation *call, struct error *err)
 {
-	auto_inquiry inquiry = { .settings = &call->settings,
-		                 .platform = host_platform(&call->settings) };
+	auto_source_query query = { .settings = &call->settings,
+		                    .platform = host_platform(&call->settings) };
 	auto_strlist named = { 0 };
 	strlist_words(&named, option(call, "source"), "");
 	return status_of((call->arguments.count ? list_components : list_releases)(
-	        call, &inquiry, named.count ? &named : &call->settings.sources, err));
+	        call, &query, named.count ? &named : &call->settings.sources, err));
 }

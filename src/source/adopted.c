@@ -4,7 +4,7 @@
 #include "base/environ.h"
 #include "base/fs.h"
 #include "machine/host.h"
-#include "machine/python.h"
+#include "project/python.h"
 #include "select/external.h"
 #include "select/project.h"
 #include "store/mend.h"

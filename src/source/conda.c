@@ -20,31 +20,33 @@ static const char *version_in(const json_t *record)
 	return str_or(json_string_value(json_object_get(record, "version")), "-");
 }
 
-static bool load_packages(struct inquiry *inquiry, struct error *err)
+static bool load_packages(struct source_query *query, struct error *err)
 {
-	if (!inquiry->conda_packages)
-		inquiry->conda_packages =
-		        conda_search(inquiry->settings, inquiry->platform, "cuda-*", err);
-	return inquiry->conda_packages != NULL;
+	if (!query->conda_packages)
+		query->conda_packages =
+		        conda_search(query->settings, query->platform, "cuda-*", err);
+	return query->conda_packages != NULL;
 }
 
-static void versions_of(const struct inquiry *inquiry, const char *names, struct strlist *versions)
+static void versions_of(const struct source_query *query, const char *names,
+                        struct strlist *versions)
 {
 	size_t index;
 	json_t *record;
-	json_array_foreach (inquiry->conda_packages, index, record)
+	json_array_foreach (query->conda_packages, index, record)
 		if (str_has_word(names, name_of(record)))
 			strlist_add_once(versions, version_in(record));
 	version_sort(versions);
 }
 
 /* The newest version that belongs to the same minor version as `release`, or NULL. */
-static char *newest_in_minor(const struct inquiry *inquiry, const char *names, const char *release)
+static char *newest_in_minor(const struct source_query *query, const char *names,
+                             const char *release)
 {
 	auto_strlist versions = { 0 };
 	auto_free char *minor = version_text(version_of(release), 2);
 	struct spec spec = spec_of(minor);
-	versions_of(inquiry, names, &versions);
+	versions_of(query, names, &versions);
 	return xstrdup(spec_newest(&spec, &versions));
 }
 
@@ -58,34 +60,33 @@ static char *release_of_nvcc(const char *nvcc)
 }
 
 /* A partial mirror of the channel may have a compiler, and not the packages that it needs. */
-static bool has_headers(const struct inquiry *inquiry, const char *nvcc)
+static bool has_headers(const struct source_query *query, const char *nvcc)
 {
 	static const char *const needed[] = { "cuda-cudart-dev", "cuda-nvcc-dev" };
 	for (size_t i = 0; i < ARRAY_SIZE(needed); i++) {
-		auto_free char *name =
-		        xasprintf("%s_%s", needed[i], conda_subdir(inquiry->platform));
-		auto_free char *version = newest_in_minor(inquiry, name, nvcc);
+		auto_free char *name = xasprintf("%s_%s", needed[i], conda_subdir(query->platform));
+		auto_free char *version = newest_in_minor(query, name, nvcc);
 		if (!version)
 			return false;
 	}
 	return true;
 }
 
-static bool conda_releases(struct inquiry *inquiry, struct strlist *releases, struct error *err)
+static bool conda_releases(struct source_query *query, struct strlist *releases, struct error *err)
 {
-	if (!load_packages(inquiry, err))
+	if (!load_packages(query, err))
 		return false;
 	auto_strlist named = { 0 };
 	auto_strlist compilers = { 0 };
-	versions_of(inquiry, releases_packages, &named);
-	versions_of(inquiry, "cuda-nvcc-impl", &compilers);
+	versions_of(query, releases_packages, &named);
+	versions_of(query, "cuda-nvcc-impl", &compilers);
 	strlist_each (version, &compilers) {
-		auto_free char *nvcc = newest_in_minor(inquiry, "cuda-nvcc-impl", version);
+		auto_free char *nvcc = newest_in_minor(query, "cuda-nvcc-impl", version);
 		struct version minor = {
 			{ version_of(version).part[0], version_of(version).part[1] }, 2
 		};
 		size_t before = releases->count;
-		if (!str_eq(nvcc, version) || !has_headers(inquiry, version))
+		if (!str_eq(nvcc, version) || !has_headers(query, version))
 			continue;
 		strlist_each (release, &named)
 			if (version_begins(version_of(release), minor) &&
@@ -96,18 +97,18 @@ static bool conda_releases(struct inquiry *inquiry, struct strlist *releases, st
 	}
 	if (releases->count)
 		return true;
-	error_set(err, "conda-forge lists no CUDA compiler for %s",
-	          conda_subdir(inquiry->platform));
+	error_set(err, "conda-forge lists no CUDA compiler for %s", conda_subdir(query->platform));
 	error_hint(err, "see whether your conda client can reach conda-forge");
 	return error_as(err, ERROR_UNREACHABLE);
 }
 
 /* The version that a release's own packages demand of one whose name starts so; NULL if none. */
-static char *pinned_version(const struct inquiry *inquiry, const char *release, const char *package)
+static char *pinned_version(const struct source_query *query, const char *release,
+                            const char *package)
 {
 	size_t index;
 	json_t *record;
-	json_array_foreach (inquiry->conda_packages, index, record) {
+	json_array_foreach (query->conda_packages, index, record) {
 		if (!str_has_word(releases_packages, name_of(record)) ||
 		    !str_eq(version_in(record), release))
 			continue;
@@ -129,14 +130,14 @@ static char *pinned_version(const struct inquiry *inquiry, const char *release, 
 }
 
 /* Not every release has every package. */
-static void add_spec(const struct inquiry *inquiry, const char *release, const char *package,
+static void add_spec(const struct source_query *query, const char *release, const char *package,
                      bool insist, struct strlist *specs)
 {
-	auto_free char *pinned = pinned_version(inquiry, release, package);
-	auto_free char *present = newest_in_minor(inquiry, package, release);
-	auto_free char *has_pins = pinned_version(inquiry, release, "libcublas-dev");
+	auto_free char *pinned = pinned_version(query, release, package);
+	auto_free char *present = newest_in_minor(query, package, release);
+	auto_free char *has_pins = pinned_version(query, release, "libcublas-dev");
 	auto_strlist versions = { 0 };
-	versions_of(inquiry, package, &versions);
+	versions_of(query, package, &versions);
 	if (pinned && (!versions.count || strlist_has(&versions, pinned)))
 		strlist_addf(specs, "%s=%s", package, pinned);
 	else if (present || insist || str_matches("cuda-cccl* nsight-*", package) ||
@@ -146,14 +147,15 @@ static void add_spec(const struct inquiry *inquiry, const char *release, const c
 		strlist_add(specs, package);
 }
 
-static void add_locked_specs(const struct inquiry *inquiry, const char *part, struct strlist *specs)
+static void add_locked_specs(const struct source_query *query, const char *part,
+                             struct strlist *specs)
 {
-	if (!inquiry->lock)
+	if (!query->lock)
 		return;
-	array_each (locked, &inquiry->lock->components) {
+	array_each (locked, &query->lock->components) {
 		const char *its = conda_part_of(locked->name);
 		auto_free char *exact = str_substitute(locked->version, "+", "=");
-		if (str_eq(locked->platform, inquiry->platform) && strchr(locked->version, '+') &&
+		if (str_eq(locked->platform, query->platform) && strchr(locked->version, '+') &&
 		    its && (part ? str_eq(its, part) : !rows_find(asset_table("libraries"), its)))
 			strlist_addf(specs, "%s=%s", locked->name, exact);
 	}
@@ -167,11 +169,11 @@ const char *conda_part_of(const char *package)
 }
 
 /* Solves, and keeps the packages of one library or, for NULL, of the toolkit's parts. */
-static bool solve(const struct inquiry *inquiry, const struct strlist *specs, const char *library,
-                  struct components *components, struct error *err)
+static bool solve(const struct source_query *query, const struct strlist *specs,
+                  const char *library, struct components *components, struct error *err)
 {
 	auto_components packages = { 0 };
-	if (!conda_solve(inquiry->settings, inquiry->platform, specs, &packages, err))
+	if (!conda_solve(query->settings, query->platform, specs, &packages, err))
 		return false;
 	array_each (package, &packages) {
 		package->part = xstrdup(conda_part_of(package->name));
@@ -182,11 +184,11 @@ static bool solve(const struct inquiry *inquiry, const struct strlist *specs, co
 	return true;
 }
 
-static bool conda_toolkit(struct inquiry *inquiry, const struct request *request,
+static bool conda_toolkit(struct source_query *query, const struct request *request,
                           struct recipe *recipe, struct error *err)
 {
 	auto_strlist releases = { 0 };
-	if (!conda_releases(inquiry, &releases, err))
+	if (!conda_releases(query, &releases, err))
 		return false;
 	const char *release = spec_newest(&request->version, &releases);
 	if (!release)
@@ -196,23 +198,23 @@ static bool conda_toolkit(struct inquiry *inquiry, const struct request *request
 	auto_strlist specs = { 0 };
 	strlist_addf(&specs, "cuda-version=%u.%u", version_of(release).part[0],
 	             version_of(release).part[1]);
-	add_locked_specs(inquiry, NULL, &specs);
+	add_locked_specs(query, NULL, &specs);
 	const struct rows *parts = asset_table("parts");
 	array_each (part, parts) {
 		auto_free char *names = str_substitute(row_field(part, PART_ASK), "ARCH",
-		                                       conda_subdir(inquiry->platform));
+		                                       conda_subdir(query->platform));
 		auto_strlist packages = { 0 };
 		if (request_wants(request, part) && !str_eq(names, "-"))
 			strlist_words(&packages, names, " ");
 		strlist_each (package, &packages)
-			if (!inquiry->lock ||
-			    !lockfile_component(inquiry->lock, inquiry->platform, package))
-				add_spec(inquiry, release, package,
+			if (!query->lock ||
+			    !lockfile_component(query->lock, query->platform, package))
+				add_spec(query, release, package,
 				         packages.count == 1 &&
 				                 strlist_has(&request->parts, part->items[0]),
 				         &specs);
 	}
-	if (solve(inquiry, &specs, NULL, &recipe->components, err))
+	if (solve(query, &specs, NULL, &recipe->components, err))
 		return recipe->components.count ||
 		       error_set(err, "the conda client chose no CUDA package");
 	if (err->kind == ERROR_ABSENT)
@@ -276,12 +278,12 @@ static const char *newest_that_loads(const json_t *records, const struct wanted_
 }
 
 /* conda's "8.9" is exactly 8.9.0, and its "<=8.9" leaves 8.9.7 out; so we choose the version. */
-static bool conda_library(struct inquiry *inquiry, const struct wanted_library *wanted,
+static bool conda_library(struct source_query *query, const struct wanted_library *wanted,
                           struct version toolkit, struct components *components, struct error *err)
 {
 	const char *package = library_field(wanted->name, LIBRARY_ASK);
 	const char *title = library_field(wanted->name, LIBRARY_TITLE);
-	json_auto_t *records = conda_search(inquiry->settings, inquiry->platform, package, err);
+	json_auto_t *records = conda_search(query->settings, query->platform, package, err);
 	if (!records && err->kind != ERROR_ABSENT)
 		return false;
 	auto_strlist versions = { 0 };
@@ -297,13 +299,13 @@ static bool conda_library(struct inquiry *inquiry, const struct wanted_library *
 
 	error_release(err);
 	auto_strlist specs = { 0 };
-	add_locked_specs(inquiry, wanted->name, &specs);
+	add_locked_specs(query, wanted->name, &specs);
 	if (!specs.count && str_eq(library_field(wanted->name, LIBRARY_REBUILT), "yes"))
 		version = newest_that_loads(records, wanted, toolkit, version);
 	if (!specs.count)
 		strlist_addf(&specs, "%s=%s", package, version);
 	strlist_addf(&specs, "cuda-version=%u", toolkit.part[0]);
-	return solve(inquiry, &specs, wanted->name, components, err) ||
+	return solve(query, &specs, wanted->name, components, err) ||
 	       error_wrap(err, "cannot get %s %s from conda-forge", title, version);
 }
 

@@ -7,15 +7,16 @@
 #define NCCL_DIR "redist/nccl"
 #define DIGESTS_FILE "digests"
 
-static char *known_digest(const struct inquiry *inquiry, const char *location, const char *version)
+static char *known_digest(const struct source_query *query, const char *location,
+                          const char *version)
 {
-	auto_free char *path = path_join(inquiry->settings->root, DIGESTS_FILE);
+	auto_free char *path = path_join(query->settings->root, DIGESTS_FILE);
 	auto_rows recorded = { 0 };
 	rows_try_read(&recorded, path);
-	if (rows_get(&recorded, location) || !inquiry->lock)
+	if (rows_get(&recorded, location) || !query->lock)
 		return xstrdup(rows_get(&recorded, location));
-	array_each (locked, &inquiry->lock->components)
-		if (str_eq(locked->platform, inquiry->platform) && str_eq(locked->name, "nccl") &&
+	array_each (locked, &query->lock->components)
+		if (str_eq(locked->platform, query->platform) && str_eq(locked->name, "nccl") &&
 		    str_eq(locked->version, version))
 			return xstrdup(locked->sha256);
 	return NULL;
@@ -46,11 +47,11 @@ static void consider(struct choice *best, const char *dir, const char *name, con
 	*best = (struct choice){ path_join(dir, name), version, cuda };
 }
 
-static bool choose(struct inquiry *inquiry, const struct spec *spec, struct version toolkit,
+static bool choose(struct source_query *query, const struct spec *spec, struct version toolkit,
                    struct choice *best, struct strlist *offered, struct error *err)
 {
 	auto_strlist names = { 0 };
-	if (!mirror_list(inquiry->settings, NCCL_DIR, &names, err))
+	if (!mirror_list(query->settings, NCCL_DIR, &names, err))
 		return err->kind == ERROR_ABSENT;
 	strlist_each (name, &names)
 		if (*name == 'v' && str_only(name + 1, "0123456789.") &&
@@ -59,7 +60,7 @@ static bool choose(struct inquiry *inquiry, const struct spec *spec, struct vers
 	version_sort(offered);
 
 	const char *ending =
-	        str_eq(inquiry->platform, "linux-x86_64") ? "_x86_64.txz" : "_aarch64.txz";
+	        str_eq(query->platform, "linux-x86_64") ? "_x86_64.txz" : "_aarch64.txz";
 	for (size_t i = offered->count; !best->location && i-- > 0;) {
 		/* Old directories are named by two parts only, such as v2.8. */
 		struct version version = version_of(offered->items[i]);
@@ -68,7 +69,7 @@ static bool choose(struct inquiry *inquiry, const struct spec *spec, struct vers
 			continue;
 		auto_free char *dir = xasprintf(NCCL_DIR "/v%s", offered->items[i]);
 		auto_strlist files = { 0 };
-		if (!mirror_list(inquiry->settings, dir, &files, err) && err->kind != ERROR_ABSENT)
+		if (!mirror_list(query->settings, dir, &files, err) && err->kind != ERROR_ABSENT)
 			return false;
 		strlist_each (file, &files)
 			consider(best, dir, file, ending, spec, toolkit);
@@ -76,18 +77,18 @@ static bool choose(struct inquiry *inquiry, const struct spec *spec, struct vers
 	return true;
 }
 
-bool nccl_archive(struct inquiry *inquiry, const struct wanted_library *wanted,
+bool nccl_archive(struct source_query *query, const struct wanted_library *wanted,
                   struct version toolkit, struct components *components, struct error *err)
 {
 	struct choice best = { 0 };
 	auto_strlist offered = { 0 };
-	bool listed = choose(inquiry, &wanted->version, toolkit, &best, &offered, err);
+	bool listed = choose(query, &wanted->version, toolkit, &best, &offered, err);
 	auto_free char *location = best.location;
 	if (!listed)
 		return false;
 	error_release(err);
 	if (!location) {
-		auto_free char *mirror = mirror_name(inquiry->settings);
+		auto_free char *mirror = mirror_name(query->settings);
 		auto_free char *what = xasprintf("CUDA %u build of NCCL", toolkit.part[0]);
 		source_lacks(mirror, what, &wanted->version, &offered, err);
 		return offered.count
@@ -95,7 +96,7 @@ bool nccl_archive(struct inquiry *inquiry, const struct wanted_library *wanted,
 		               : error_hint(err, "conda has it: set CUDAENV_SOURCES=nvidia,conda");
 	}
 	auto_free char *version = version_text(best.version, 3);
-	auto_free char *sha256 = known_digest(inquiry, location, version);
+	auto_free char *sha256 = known_digest(query, location, version);
 	components_add(components, &(struct component){ "nccl", version, sha256, "nccl", "nvidia",
 	                                                location, "NCCL", 0 });
 	return true;

@@ -5,7 +5,7 @@
 #include "source/source.h"
 
 /* The source "nvidia" for a library that has no manifest. */
-bool nccl_archive(struct inquiry *inquiry, const struct wanted_library *wanted,
+bool nccl_archive(struct source_query *query, const struct wanted_library *wanted,
                   struct version toolkit, struct components *components, struct error *err);
 
 /* Records the digests of those components that were fetched without one to check against. */

@@ -15,12 +15,12 @@ static char *manifest_location(const char *product, const char *label)
 	return xasprintf("%s/redist/redistrib_%s.json", product, label);
 }
 
-static bool list_labels(struct inquiry *inquiry, const char *product, struct strlist *labels,
+static bool list_labels(struct source_query *query, const char *product, struct strlist *labels,
                         struct error *err)
 {
 	auto_free char *dir = path_join(product, "redist");
 	auto_strlist names = { 0 };
-	if (!mirror_list(inquiry->settings, dir, &names, err))
+	if (!mirror_list(query->settings, dir, &names, err))
 		return false;
 	strlist_each (name, &names) {
 		struct version version;
@@ -35,25 +35,25 @@ static bool list_labels(struct inquiry *inquiry, const char *product, struct str
 	return true;
 }
 
-static json_t *load(struct inquiry *inquiry, const char *product, const char *label,
+static json_t *load(struct source_query *query, const char *product, const char *label,
                     struct error *err)
 {
 	auto_free char *location = manifest_location(product, label);
-	auto_free char *text = mirror_read(inquiry->settings, location, err);
+	auto_free char *text = mirror_read(query->settings, location, err);
 	return text ? manifest_parse(path_base(location), text, err) : NULL;
 }
 
-static bool nvidia_releases(struct inquiry *inquiry, struct strlist *releases, struct error *err)
+static bool nvidia_releases(struct source_query *query, struct strlist *releases, struct error *err)
 {
 	auto_strlist labels = { 0 };
-	auto_free char *mirror = mirror_name(inquiry->settings);
-	if (!list_labels(inquiry, "cuda", &labels, err) && err->kind != ERROR_ABSENT)
+	auto_free char *mirror = mirror_name(query->settings);
+	if (!list_labels(query, "cuda", &labels, err) && err->kind != ERROR_ABSENT)
 		return false;
 	strlist_each (label, &labels)
 		if (version_compare(version_of(label), first_toolkit) >= 0)
 			strlist_add(releases, label);
-	if (labels.count || inquiry->settings->mirror)
-		runfile_releases(inquiry, releases);
+	if (labels.count || query->settings->mirror)
+		runfile_releases(query, releases);
 	error_release(err);
 	if (releases->count)
 		return true;
@@ -64,54 +64,54 @@ static bool nvidia_releases(struct inquiry *inquiry, struct strlist *releases, s
 	return error_as(err, ERROR_UNREACHABLE);
 }
 
-static bool lacks(struct inquiry *inquiry, const struct spec *spec, const struct strlist *releases,
-                  struct error *err)
+static bool lacks(struct source_query *query, const struct spec *spec,
+                  const struct strlist *releases, struct error *err)
 {
-	auto_free char *mirror = mirror_name(inquiry->settings);
+	auto_free char *mirror = mirror_name(query->settings);
 	return source_lacks(mirror, "CUDA", spec, releases, err);
 }
 
-static bool nvidia_toolkit(struct inquiry *inquiry, const struct request *request,
+static bool nvidia_toolkit(struct source_query *query, const struct request *request,
                            struct recipe *recipe, struct error *err)
 {
 	const struct spec *spec = &request->version;
-	if (runfile_by_version(inquiry, spec, recipe))
+	if (runfile_by_version(query, spec, recipe))
 		return true;
 	auto_strlist releases = { 0 };
-	if (!spec_is_exact(spec) && !nvidia_releases(inquiry, &releases, err))
+	if (!spec_is_exact(spec) && !nvidia_releases(query, &releases, err))
 		return false;
 	const char *release = spec_is_exact(spec) ? spec->text : spec_newest(spec, &releases);
 	if (!release)
-		return lacks(inquiry, spec, &releases, err);
+		return lacks(query, spec, &releases, err);
 	struct spec exact = spec_of(release);
-	if (runfile_by_version(inquiry, &exact, recipe))
+	if (runfile_by_version(query, &exact, recipe))
 		return true;
 
-	json_auto_t *manifest = load(inquiry, "cuda", release, err);
+	json_auto_t *manifest = load(query, "cuda", release, err);
 	if (!manifest && err->kind == ERROR_ABSENT && !releases.count) {
 		auto_error unlisted = { 0 };
-		nvidia_releases(inquiry, &releases, &unlisted);
-		return lacks(inquiry, spec, &releases, err);
+		nvidia_releases(query, &releases, &unlisted);
+		return lacks(query, spec, &releases, err);
 	}
 	recipe->release = xstrdup(release);
-	strlist_take(&inquiry->manifests, manifest_location("cuda", release));
-	return manifest && manifest_toolkit(manifest, inquiry->platform, version_of(release),
-	                                    request, &recipe->components, err);
+	strlist_take(&query->manifests, manifest_location("cuda", release));
+	return manifest && manifest_toolkit(manifest, query->platform, version_of(release), request,
+	                                    &recipe->components, err);
 }
 
-static bool try_library(struct inquiry *inquiry, const char *library, const char *label,
+static bool try_library(struct source_query *query, const char *library, const char *label,
                         struct version toolkit, struct components *components, struct error *err)
 {
-	json_auto_t *manifest = load(inquiry, library_field(library, LIBRARY_PRODUCT), label, err);
+	json_auto_t *manifest = load(query, library_field(library, LIBRARY_PRODUCT), label, err);
 	if (!manifest ||
-	    !manifest_library(manifest, library, inquiry->platform, toolkit, components, err))
+	    !manifest_library(manifest, library, query->platform, toolkit, components, err))
 		return false;
-	strlist_take(&inquiry->manifests,
+	strlist_take(&query->manifests,
 	             manifest_location(library_field(library, LIBRARY_PRODUCT), label));
 	return true;
 }
 
-static void suggest_builds(struct inquiry *inquiry, const char *library,
+static void suggest_builds(struct source_query *query, const char *library,
                            const struct strlist *labels, struct version toolkit, struct error *err)
 {
 	auto_strlist having = { 0 };
@@ -119,7 +119,7 @@ static void suggest_builds(struct inquiry *inquiry, const char *library,
 		auto_components unused = { 0 };
 		auto_error why = { 0 };
 		auto_free char *version = version_text(version_of(label), 3);
-		if (try_library(inquiry, library, label, toolkit, &unused, &why))
+		if (try_library(query, library, label, toolkit, &unused, &why))
 			strlist_add_once(&having, version);
 		else if (why.kind == ERROR_UNREACHABLE)
 			return;
@@ -131,14 +131,14 @@ static void suggest_builds(struct inquiry *inquiry, const char *library,
 		error_hint(err, "no version there has one; choose another CUDA version");
 }
 
-static bool nvidia_library(struct inquiry *inquiry, const struct wanted_library *wanted,
+static bool nvidia_library(struct source_query *query, const struct wanted_library *wanted,
                            struct version toolkit, struct components *components, struct error *err)
 {
 	const char *product = library_field(wanted->name, LIBRARY_PRODUCT);
 	if (!product)
-		return nccl_archive(inquiry, wanted, toolkit, components, err);
+		return nccl_archive(query, wanted, toolkit, components, err);
 	auto_strlist labels = { 0 };
-	if (!list_labels(inquiry, product, &labels, err) && err->kind != ERROR_ABSENT)
+	if (!list_labels(query, product, &labels, err) && err->kind != ERROR_ABSENT)
 		return false;
 	error_release(err);
 
@@ -146,8 +146,7 @@ static bool nvidia_library(struct inquiry *inquiry, const struct wanted_library 
 		auto_error why = { 0 };
 		if (!spec_matches(&wanted->version, version_of(labels.items[i])))
 			continue;
-		if (try_library(inquiry, wanted->name, labels.items[i], toolkit, components,
-		                &why)) {
+		if (try_library(query, wanted->name, labels.items[i], toolkit, components, &why)) {
 			error_release(err);
 			return true;
 		}
@@ -157,11 +156,11 @@ static bool nvidia_library(struct inquiry *inquiry, const struct wanted_library 
 		if (err->kind != ERROR_ABSENT)
 			return false;
 	}
-	auto_free char *mirror = mirror_name(inquiry->settings);
+	auto_free char *mirror = mirror_name(query->settings);
 	if (!err->message)
 		return source_lacks(mirror, library_field(wanted->name, LIBRARY_TITLE),
 		                    &wanted->version, &labels, err);
-	suggest_builds(inquiry, wanted->name, &labels, toolkit, err);
+	suggest_builds(query, wanted->name, &labels, toolkit, err);
 	return false;
 }
 

@@ -16,21 +16,21 @@ enum runfile_column {
 };
 
 /* The oldest are on another of NVIDIA's servers. A mirror has them all under one top. */
-static const char *location_of(const struct inquiry *inquiry, const struct strlist *row)
+static const char *location_of(const struct source_query *query, const struct strlist *row)
 {
 	const char *address = row_field(row, RUNFILE_ADDRESS);
-	if (!inquiry->settings->mirror && !str_after(address, NVIDIA_MIRROR))
+	if (!query->settings->mirror && !str_after(address, NVIDIA_MIRROR))
 		return address;
 	return strstr(address, "/compute/") + strlen("/compute/");
 }
 
-void runfile_releases(const struct inquiry *inquiry, struct strlist *releases)
+void runfile_releases(const struct source_query *query, struct strlist *releases)
 {
 	const struct rows *table = asset_table("runfiles");
 	array_each (row, table) {
-		auto_free char *file = mirror_file(inquiry->settings, location_of(inquiry, row));
-		if (str_eq(row_field(row, RUNFILE_PLATFORM), inquiry->platform) &&
-		    (!inquiry->settings->mirror || (file && path_exists(file))))
+		auto_free char *file = mirror_file(query->settings, location_of(query, row));
+		if (str_eq(row_field(row, RUNFILE_PLATFORM), query->platform) &&
+		    (!query->settings->mirror || (file && path_exists(file))))
 			strlist_add_once(releases, row->items[0]);
 	}
 }
@@ -59,23 +59,23 @@ static void fill(struct recipe *recipe, const char *platform, struct component c
 	components_add(&recipe->components, &component);
 }
 
-bool runfile_by_version(const struct inquiry *inquiry, const struct spec *spec,
+bool runfile_by_version(const struct source_query *query, const struct spec *spec,
                         struct recipe *recipe)
 {
 	const struct rows *releases = asset_table("releases");
 	const struct strlist *newest = NULL;
 	array_each (release, releases) {
 		struct version version = version_of(release->items[0]);
-		const struct strlist *row = find_row(release->items[0], inquiry->platform);
+		const struct strlist *row = find_row(release->items[0], query->platform);
 		if (spec_matches(spec, version) && (row || version_at_least(version, 11, 4)))
 			newest = row;
 	}
 	if (newest)
-		fill(recipe, inquiry->platform,
+		fill(recipe, query->platform,
 		     (struct component){ .version = newest->items[0],
 		                         .sha256 = newest->items[RUNFILE_SHA256],
 		                         .source = "nvidia",
-		                         .location = (char *)location_of(inquiry, newest) });
+		                         .location = (char *)location_of(query, newest) });
 	return newest != NULL;
 }
 
@@ -94,7 +94,7 @@ static bool describe_file(struct component *component, const char *path, struct 
 	return component->sha256 != NULL;
 }
 
-bool runfile_by_path(const struct inquiry *inquiry, const char *path, const struct spec *spec,
+bool runfile_by_path(const struct source_query *query, const char *path, const struct spec *spec,
                      struct recipe *recipe, struct error *err)
 {
 	struct version named = version_of(str_after(path_base(path), "cuda_"));
@@ -114,12 +114,12 @@ bool runfile_by_path(const struct inquiry *inquiry, const char *path, const stru
 		return false;
 	auto_free char *sha256 = component.sha256;
 	auto_free char *location = component.location;
-	const struct strlist *row = find_row(release, inquiry->platform);
+	const struct strlist *row = find_row(release, query->platform);
 	if (row && !str_eq(row_field(row, RUNFILE_SHA256), sha256))
 		report(REPORT_WARNING,
 		       "'%s' is not the file that NVIDIA published for %s: its SHA-256 differs",
 		       location, release);
-	fill(recipe, inquiry->platform, component);
+	fill(recipe, query->platform, component);
 	return true;
 }
 

@@ -2,11 +2,11 @@
 
 #include "base/report.h"
 
-void inquiry_release(struct inquiry *inquiry)
+void source_query_release(struct source_query *query)
 {
-	strlist_release(&inquiry->manifests);
-	json_decref(inquiry->conda_packages);
-	inquiry->conda_packages = NULL;
+	strlist_release(&query->manifests);
+	json_decref(query->conda_packages);
+	query->conda_packages = NULL;
 }
 
 bool source_lacks(const char *place, const char *what, const struct spec *spec,
@@ -50,11 +50,11 @@ static bool move_on(const struct strlist *sources, size_t index, struct error *e
 	return true;
 }
 
-bool sources_releases(struct inquiry *inquiry, const struct strlist *sources,
+bool sources_releases(struct source_query *query, const struct strlist *sources,
                       struct strlist *releases, const char **answered, struct error *err)
 {
 	size_t i = 0;
-	for (; !source_at(sources, i)->releases(inquiry, releases, err); i++)
+	for (; !source_at(sources, i)->releases(query, releases, err); i++)
 		if (!move_on(sources, i, err))
 			return false;
 	*answered = source_at(sources, i)->name;
@@ -88,16 +88,16 @@ static bool has_every_part(const struct request *request, const struct recipe *r
 	return true;
 }
 
-bool sources_toolkit(struct inquiry *inquiry, const struct strlist *sources,
+bool sources_toolkit(struct source_query *query, const struct strlist *sources,
                      const struct request *request, struct recipe *recipe, struct error *err)
 {
 	for (size_t i = 0;; i++) {
 		recipe_release(recipe);
 		recipe->source = xstrdup(source_at(sources, i)->name);
-		recipe->platform = xstrdup(inquiry->platform);
+		recipe->platform = xstrdup(query->platform);
 		recipe->profile =
 		        request->profile == PROFILE_UNSET ? PROFILE_DEFAULT : request->profile;
-		if (source_at(sources, i)->toolkit(inquiry, request, recipe, err))
+		if (source_at(sources, i)->toolkit(query, request, recipe, err))
 			break;
 		if (!move_on(sources, i, err))
 			return false;
@@ -111,12 +111,12 @@ bool sources_toolkit(struct inquiry *inquiry, const struct strlist *sources,
 	return has_every_part(request, recipe, err);
 }
 
-bool sources_library(struct inquiry *inquiry, const struct strlist *sources,
+bool sources_library(struct source_query *query, const struct strlist *sources,
                      const struct wanted_library *wanted, struct version toolkit,
                      struct components *components, struct error *err)
 {
-	for (size_t i = 0;
-	     !source_at(sources, i)->library(inquiry, wanted, toolkit, components, err); i++)
+	for (size_t i = 0; !source_at(sources, i)->library(query, wanted, toolkit, components, err);
+	     i++)
 		if (!move_on(sources, i, err))
 			return false;
 	return true;

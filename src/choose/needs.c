@@ -1,0 +1,136 @@
+#include "choose/needs.h"
+
+#include "activate/activate.h"
+#include "base/path.h"
+#include "machine/releases.h"
+
+static void add_gpu(struct driver *driver, const char *name, int sm)
+{
+	array_each (gpu, &driver->gpus)
+		if (gpu->sm == sm)
+			return;
+	*array_push(&driver->gpus) = (struct gpu){ xstrdup(name), sm };
+}
+
+static int sm_of_model(const char *model)
+{
+	auto_free char *lower = str_lower(xstrdup(model));
+	auto_strlist words = { 0 };
+	auto_strbuf name = { 0 };
+	strlist_words(&words, lower, " -_");
+	strlist_each (word, &words)
+		if (!str_has_word("nvidia geforce tesla", word))
+			strbuf_puts(&name, word);
+	/* People say "4090" for an RTX 4090. */
+	static const char *const brands[] = { "", "rtx", "gtx" };
+	const struct rows *table = asset_table("gpus");
+	for (size_t i = 0; i < ARRAY_SIZE(brands); i++) {
+		auto_free char *whole = xasprintf("%s%s", brands[i], strbuf_text(&name));
+		array_each (row, table)
+			if (str_matches(row_field(row, 1), whole))
+				return str_to_int(row->items[0]);
+	}
+	return 0;
+}
+
+static bool describe_gpu(struct driver *driver, const char *text, struct error *err)
+{
+	int model = sm_of_model(text);
+	auto_free char *arch = arch_normalize(text);
+	if (model || arch) {
+		add_gpu(driver, model ? text : "GPU",
+		        model ? model : (int)version_of(arch).part[0]);
+		return true;
+	}
+	error_set(err, "'%.60s' is not a compute capability or a GPU that cudaenv knows", text);
+	error_hint(
+	        err,
+	        "write one like 8.9; 'nvidia-smi --query-gpu=compute_cap --format=csv' shows it");
+	return error_as(err, ERROR_USAGE);
+}
+
+static bool describe_driver(struct driver *driver, const char *text, struct error *err)
+{
+	struct version number;
+	if (version_parse(text, &number) && number.count <= 3 && number.part[0] < 1000) {
+		bool is_cuda = number.count == 2 && release_field(number, RELEASE_NAME);
+		driver->cuda = is_cuda ? number : release_of_driver(number);
+		driver->release = is_cuda ? NULL : xstrdup(text);
+	}
+	if (driver->cuda.count)
+		return true;
+	error_set(err, "'%.60s' is not the version of a driver for CUDA 9.0 or later", text);
+	error_hint(err, "write what nvidia-smi shows, such as 535.104.05");
+	return error_as(err, ERROR_USAGE);
+}
+
+static void look_at_machine(struct needs *needs, const struct settings *settings,
+                            const struct strlist *env)
+{
+	auto_driver found = { 0 };
+	driver_probe(&found, env);
+	needs->driver.state = found.state;
+	if (found.state != DRIVER_BROKEN) {
+		needs->driver.cuda = found.cuda;
+		needs->driver.release = xstrdup(found.release);
+	}
+	array_each (gpu, &found.gpus)
+		add_gpu(&needs->driver, gpu->name, gpu->sm);
+
+	auto_strlist roots = { 0 };
+	strlist_add(&roots, settings->root);
+	strlist_merge(&roots, &settings->shared_roots);
+	compilers_find(&needs->compilers, env, settings->system_root, &roots);
+}
+
+/* A project file that cannot be read adds nothing; whatever uses it says why. */
+static void read_project(struct needs *needs, const struct settings *settings, const char *dir)
+{
+	auto_project project = { 0 };
+	auto_error ignored = { 0 };
+	needs->gcc = settings->gcc;
+	if (!dir || !project_find(&project, dir, NULL, &ignored))
+		return;
+	needs->gcc = project.gcc ? project.gcc : settings->gcc;
+	strlist_each (arch, &project.arch)
+		if (version_of(arch).count)
+			add_gpu(&needs->driver, "project's arch", (int)version_of(arch).part[0]);
+}
+
+bool needs_gather(struct needs *needs, const struct settings *settings,
+                  const struct described *described, struct error *err)
+{
+	strlist_each (text, &described->gpus)
+		if (!describe_gpu(&needs->driver, text, err))
+			return false;
+	if (described->driver && !describe_driver(&needs->driver, described->driver, err))
+		return false;
+	strlist_each (text, &described->frameworks)
+		if (!str_eq(text, "none") && !frameworks_named(&needs->frameworks, text, err))
+			return false;
+
+	auto_workspace workspace = { 0 };
+	auto_strlist base = { 0 };
+	auto_strlist guarded = { 0 };
+	workspace_find(&workspace);
+	activation_base(&base);
+	workspace_guard(&workspace, &base, &guarded);
+	needs->elsewhere = described->gpus.count || described->driver;
+	if (!needs->elsewhere)
+		look_at_machine(needs, settings, &guarded);
+	read_project(needs, settings, workspace.here);
+	if (!described->frameworks.count) {
+		auto_python python = { 0 };
+		python_find(&python, &workspace, settings, &base);
+		frameworks_installed(&needs->frameworks, &python);
+		frameworks_pinned(&needs->frameworks, &workspace);
+	}
+	return true;
+}
+
+void needs_release(struct needs *needs)
+{
+	driver_release(&needs->driver);
+	frameworks_release(&needs->frameworks);
+	compilers_release(&needs->compilers);
+}

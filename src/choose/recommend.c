@@ -1,0 +1,170 @@
+#include "choose/recommend.h"
+
+#include "choose/fit.h"
+#include "machine/host.h"
+#include "machine/releases.h"
+
+char *driver_title(const struct driver *driver)
+{
+	auto_free char *cuda = version_text(driver->cuda, 2);
+	return driver->release ? xasprintf("the driver %s", driver->release)
+	                       : xasprintf("the driver for CUDA %s", cuda);
+}
+
+static void explain_gpus(struct recommendation *result, const struct needs *needs)
+{
+	array_each (gpu, &needs->driver.gpus) {
+		auto_free char *range = releases_with_target(gpu->sm, true);
+		const char *targets = release_field(version_of(result->version), RELEASE_TARGETS);
+		if (range)
+			strlist_addf(&result->reasons, "the %s (sm_%d) works with CUDA %s%s",
+			             gpu->name, gpu->sm, range,
+			             targets ? ""
+			                     : "; the targets of later releases are not known");
+		else
+			strlist_addf(
+			        &result->reasons,
+			        "the %s (sm_%d) is not in cudaenv's tables, so only the newest release may support it",
+			        gpu->name, gpu->sm);
+	}
+	if (!needs->driver.gpus.count)
+		strlist_addf(&result->reasons,
+		             "no GPU %s, so none limits the choice (--gpu names one)",
+		             needs->elsewhere ? "was given" : "is visible");
+}
+
+static void explain_driver(struct recommendation *result, const struct needs *needs,
+                           struct version release)
+{
+	const struct driver *driver = &needs->driver;
+	auto_free char *title = driver_title(driver);
+	auto_free char *cuda = version_text(driver->cuda, 2);
+	const char *full = release_field(release, RELEASE_DRIVER);
+	if (!driver->cuda.count)
+		strlist_addf(&result->reasons, "%s; CUDA %s has full support from driver %s",
+		             needs->elsewhere ? "no driver was given"
+		             : driver->state == DRIVER_BROKEN
+		                     ? "the driver does not start (see 'cudaenv doctor')"
+		                     : "there is no driver",
+		             result->version, full);
+	else if (release_outruns_driver(release, driver))
+		strlist_addf(
+		        &result->reasons,
+		        "%s supports CUDA %s in full, and runs %s by minor-version compatibility: PTX JIT needs driver %s",
+		        title, cuda, result->version, full);
+	else
+		strlist_addf(&result->reasons, "%s supports CUDA up to %s in full", title, cuda);
+}
+
+static void explain_compiler(struct recommendation *result, const struct needs *needs,
+                             const struct settings *settings, struct version release)
+{
+	struct compiler_limits limits = compiler_limits(NULL, release);
+	const struct compiler *installed = fit_compiler(needs, release);
+	int gcc = needs->gcc ? needs->gcc : compiler_best_gcc(&limits);
+	auto_free char *title = installed ? compiler_title(installed) : NULL;
+	auto_free char *command = host_gcc_command(settings->system_root, gcc);
+	if (installed && limits.gcc)
+		strlist_addf(&result->reasons, "it accepts %s, which is installed (%s)", title,
+		             installed->cxx);
+	else if (!limits.gcc)
+		strlist_add(
+		        &result->reasons,
+		        "its compiler limits are not in cudaenv's tables; 'install' asks the toolkit");
+	else if (needs->elsewhere)
+		strlist_addf(&result->reasons, "it accepts gcc %s%d", needs->gcc ? "" : "up to ",
+		             gcc);
+	else
+		strlist_addf(
+		        &result->reasons,
+		        "it needs a compiler that is not installed: '--with gcc@%d' fetches one with conda%s%s%s",
+		        gcc, command ? ", or run '" : "", str_or(command, ""), command ? "'" : "");
+}
+
+static void explain_framework(struct recommendation *result, const struct needs *needs,
+                              const struct framework *framework, struct version release)
+{
+	struct build build = { 0 };
+	auto_free char *title = framework_title(framework);
+	bool known = !framework->cpu_only && (framework->version.count || framework->cuda.count);
+	enum fit fit =
+	        known ? fit_framework(needs, ALL_CONSTRAINTS, framework->kind, release, &build)
+	              : FIT_NONE;
+	auto_free char *cuda = version_text(build.cuda, 2);
+	auto_free char *which = framework->cuda.count || str_eq(cuda, result->version)
+	                                ? xstrdup("")
+	                                : xasprintf(" (take the one for CUDA %s)", cuda);
+	if (fit)
+		strlist_addf(&result->reasons, "%s (%s) %s CUDA %s%s", title, framework->evidence,
+		             fit == FIT_USABLE       ? "also works with"
+		             : framework->cuda.count ? "is made for"
+		                                     : "has a build for",
+		             result->version, which);
+	else
+		strlist_addf(&result->reasons, "%s (%s) %s, and does not limit the choice", title,
+		             framework->evidence,
+		             framework->cpu_only        ? "uses no CUDA"
+		             : framework->own_libraries ? "brings its own libraries"
+		                                        : "is not in cudaenv's tables");
+	/* Where any of a major version will do, the GPUs decide. */
+	if (!fit || result->cudnn || (version_of(build.cudnn).count < 2 && !framework->cudnn.count))
+		return;
+	result->cudnn =
+	        framework->cudnn.count ? version_text(framework->cudnn, 2) : xstrdup(build.cudnn);
+	strlist_addf(&result->reasons, "cuDNN %s is the one that goes with that %s", result->cudnn,
+	             framework_name(framework->kind));
+}
+
+static void choose_cudnn(struct recommendation *result, const struct needs *needs,
+                         struct version release)
+{
+	const struct rows *table = asset_table("cudnn");
+	array_each (row, table) {
+		struct spec toolkits = spec_of(row->items[0]);
+		bool fits = spec_matches(&toolkits, release);
+		array_each (gpu, &needs->driver.gpus)
+			fits = fits && gpu->sm >= str_to_int(row_field(row, 1));
+		if (fits) {
+			result->cudnn = xstrdup(row_field(row, 2));
+			strlist_addf(&result->reasons, "cuDNN %s is the newest for CUDA %u%s",
+			             result->cudnn, release.part[0],
+			             needs->driver.gpus.count ? " on these GPUs" : "");
+			return;
+		}
+	}
+	strlist_add(&result->reasons, "cudaenv's tables have no cuDNN for this release and GPU");
+}
+
+void recommend(struct recommendation *result, const struct needs *needs,
+               const struct settings *settings)
+{
+	auto_strlist releases = { 0 };
+	known_releases(&releases);
+	struct version release = version_of(fit_choose(needs, ALL_CONSTRAINTS, &releases));
+	if (!release.count) {
+		explain_collision(result, needs);
+		return;
+	}
+	result->version = version_text(release, 2);
+	explain_gpus(result, needs);
+	explain_driver(result, needs, release);
+	explain_compiler(result, needs, settings, release);
+	for (const struct framework *framework = NULL;
+	     (framework = frameworks_next(&needs->frameworks, framework));)
+		explain_framework(result, needs, framework, release);
+	if (!result->cudnn)
+		choose_cudnn(result, needs, release);
+	if (!version_at_least(release, 11, 4))
+		strlist_add(&result->reasons, "releases before 11.4 come only as runfiles");
+}
+
+void recommendation_release(struct recommendation *result)
+{
+	free(result->version);
+	free(result->cudnn);
+	free(result->problem);
+	free(result->change);
+	strlist_release(&result->reasons);
+	strlist_release(&result->colliding);
+	*result = (struct recommendation){ 0 };
+}

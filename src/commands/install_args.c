@@ -1,0 +1,197 @@
+#include "commands/install_args.h"
+
+#include "choose/automatic.h"
+#include "machine/host.h"
+#include "select/selection.h"
+#include "source/runfile.h"
+
+#include <unistd.h>
+
+bool project_required(struct project *project, const char *command, struct error *err)
+{
+	auto_free char *here = getcwd(NULL, 0);
+	if (here && !project_find(project, here, NULL, err))
+		return false;
+	if (project->request.version.kind != SPEC_NONE)
+		return true;
+	error_set(err, "'%s' needs a version, and no project file sets one here", command);
+	if (str_eq(command, "install"))
+		error_hint(
+		        err,
+		        "name one, as in 'cudaenv install 12.4'; 'auto' is the newest that suits this machine");
+	else
+		error_hint(err, "run 'cudaenv local VERSION' in the project");
+	return error_as(err, ERROR_USAGE);
+}
+
+static bool take_addition(struct install_args *args, struct request *request, const char *word,
+                          struct error *err)
+{
+	if (strchr(word, '/') || str_matches("*.tar *.tar.* *.tgz *.txz", word))
+		return library_file_request(request, word, err);
+	auto_free char *name = str_lower(xstrndup(word, strcspn(word, "@=")));
+	const char *version = word[strlen(name)] ? word + strlen(name) + 1 : NULL;
+	if (str_eq(name, "gcc")) {
+		if (version && !gcc_major_parse(version, &args->gcc, err))
+			return false;
+		args->gcc = version && args->gcc ? args->gcc : -1;
+		return true;
+	}
+	if (rows_find(asset_table("libraries"), name))
+		return request_add_library(request, name, version ? version : "latest", err) !=
+		       NULL;
+	if (!version)
+		return request_add_part(request, name, err);
+	error_set(err, "'%s' is no library with versions of its own", name);
+	error_hint(
+	        err,
+	        "those are cudnn, nccl, cutensor, cusparselt, cudss and nvcomp; a component goes by its name alone");
+	return error_as(err, ERROR_USAGE);
+}
+
+static bool read_options(struct install_args *args, struct request *extra,
+                         const struct invocation *call, struct error *err)
+{
+	auto_strlist words = { 0 };
+	auto_strlist additions = { 0 };
+	option_list(call, "with", &words);
+	/* The comma of a range, as in cudnn@>=8,<9, separates nothing. */
+	strlist_each (word, &words) {
+		char **last = additions.count ? &additions.items[additions.count - 1] : NULL;
+		if (last && strchr("<>=!", *word))
+			str_replace(last, xasprintf("%s,%s", *last, word));
+		else
+			strlist_add(&additions, word);
+	}
+	strlist_each (word, &additions)
+		if (!take_addition(args, extra, word, err))
+			return false;
+	return !option(call, "profile") || request_set_profile(extra, option(call, "profile"), err);
+}
+
+/* "12.4.1+cudnn8.9.7", as 'versions' lists it, asks for that release with that library. */
+static bool read_version(struct request *request, const char *text, struct error *err)
+{
+	auto_strlist pieces = { 0 };
+	strlist_split(&pieces, text, '+');
+	if (!spec_parse(row_field(&pieces, 0), &request->version, err))
+		return false;
+	for (size_t i = 1; i < pieces.count; i++) {
+		auto_free char *name =
+		        xstrndup(pieces.items[i], strcspn(pieces.items[i], "0123456789"));
+		if (!rows_find(asset_table("libraries"), name)) {
+			error_set(err, "'%s' in '%s' is no library", name, text);
+			return error_as(err, ERROR_USAGE);
+		}
+		if (!request_add_library(request, name,
+		                         str_or(pieces.items[i] + strlen(name), "latest"), err))
+			return false;
+	}
+	return true;
+}
+
+static bool settle_version(struct request *request, const struct invocation *call,
+                           struct error *err)
+{
+	const struct settings *settings = &call->settings;
+	if (request->version.kind == SPEC_SYSTEM) {
+		error_set(err, "'system' is whatever this machine has, and cannot be installed");
+		error_hint(err, "name a release, as in 'cudaenv install 12.4'");
+		return error_as(err, ERROR_USAGE);
+	}
+	if (request->version.kind != SPEC_AUTO)
+		return true;
+	auto_source_query query = { .settings = settings, .platform = host_platform(settings) };
+	auto_strlist named = { 0 };
+	auto_strlist releases = { 0 };
+	const char *answered = NULL;
+	strlist_words(&named, option(call, "source"), "");
+	if (!sources_releases(&query, named.count ? &named : &settings->sources, &releases,
+	                      &answered, err) ||
+	    !automatic_release(settings, &releases, &request->version, err))
+		return false;
+	report(REPORT_INFO, "CUDA %s is the best release for this machine that %s has",
+	       request->version.text, answered);
+	return true;
+}
+
+static bool read_project(struct install_args *args, const char *command, bool locked,
+                         struct error *err)
+{
+	if (!project_required(&args->project, command, err))
+		return false;
+	auto_free char *path = lockfile_path(&args->project);
+	struct request *request = array_push(args);
+	request_merge(request, &args->project.request);
+	if (!lockfile_read(&args->lock, path, err))
+		return false;
+	if (lockfile_agrees(&args->lock, request)) {
+		request_merge(request, &args->lock.exact);
+		return true;
+	}
+	bool stale = args->lock.request;
+	lockfile_release(&args->lock);
+	if (locked) {
+		error_set(err,
+		          stale ? "'%s' is stale: the project file has changed since"
+		                : "--locked was given, but there is no '%s'",
+		          path);
+		return error_hint(err, "run 'cudaenv lock'");
+	}
+	if (stale)
+		report(REPORT_WARNING,
+		       "ignoring '%s', since the project file has changed; run 'cudaenv lock'",
+		       path);
+	return true;
+}
+
+/* '--with cupti' alone adds to the toolkit in use. */
+static bool read_current(struct install_args *args, const struct invocation *call)
+{
+	auto_selection selection = { 0 };
+	auto_error ignored = { 0 };
+	report_listen(NULL);
+	bool found = selection_make(&selection, &call->settings, NULL, &ignored) &&
+	             selection.toolkit.name && selection.origin != ORIGIN_PROJECT;
+	ui_start();
+	return found && read_version(array_push(args), selection.toolkit.name, &ignored);
+}
+
+bool install_args_read(struct install_args *args, const struct invocation *call, bool locked,
+                       struct error *err)
+{
+	auto_request extra = { 0 };
+	if (!read_options(args, &extra, call, err))
+		return false;
+	bool adds = extra.profile || extra.parts.count || extra.libraries.count;
+	if (locked &&
+	    (call->arguments.count || adds || option(call, "source") || option(call, "runfile")))
+		return bad_usage(call, err,
+		                 "--locked installs what the lock says, and nothing else");
+
+	strlist_each (text, &call->arguments)
+		if (!read_version(array_push(args), text, err))
+			return false;
+	if (!args->count && option(call, "runfile"))
+		*array_push(args) = (struct request){ 0 };
+	if (!args->count && !(option(call, "with") && read_current(args, call)) &&
+	    !read_project(args, call->command->name, locked, err))
+		return false;
+	if (adds || option(call, "source"))
+		lockfile_release(&args->lock); /* It still chose the release. */
+	array_each (request, args) {
+		request_merge(request, &extra);
+		if (!settle_version(request, call, err))
+			return false;
+	}
+	return true;
+}
+
+void install_args_release(struct install_args *args)
+{
+	array_each (request, args)
+		request_release(request);
+	free(args->items);
+	project_release(&args->project);
+	lockfile_release(&args->lock);
+}

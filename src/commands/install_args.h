@@ -1,0 +1,35 @@
+/* install_args.h - what 'install' and 'mirror' are asked for: by their arguments, or else by the
+ * project.
+ */
+#pragma once
+
+#include "commands/command.h"
+#include "select/lockfile.h"
+
+#define INSTALL_OPTIONS                                                                                                                           \
+	{                                                                                                                                         \
+		"profile", "minimal|default|full",                                                                                                \
+		"minimal: the compiler and runtime; default: also the math libraries and binary tools; full: all but the driver"                  \
+	},                                                                                                                                        \
+	{                                                                                                                                         \
+		"with", "NAME,...",                                                                                                               \
+		        "add components (cupti, gdb, npp), libraries (cudnn@8.9, nccl), a host compiler (gcc@11) or a library's archive (./FILE)" \
+	}
+
+struct install_args {
+	struct request *items;
+	size_t count;
+	struct project project; /* only if the wish is the project's */
+	struct lockfile lock;   /* only if it agrees with the project */
+	int gcc; /* from --with: a major version, or -1 for the best; 0 if not asked */
+};
+#define auto_install_args CLEANUP(install_args_release) struct install_args
+
+/* `auto` is replaced by a release that the sources have. With `locked`, a missing or stale lock
+ * is an error. */
+bool install_args_read(struct install_args *args, const struct invocation *call, bool locked,
+                       struct error *err);
+void install_args_release(struct install_args *args);
+
+/* The nearest project, which must set a version. */
+bool project_required(struct project *project, const char *command, struct error *err);

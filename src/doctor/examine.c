@@ -1,0 +1,210 @@
+#include "doctor/examine.h"
+
+#include "base/path.h"
+#include "doctor/diagnose.h"
+#include "machine/homes.h"
+#include "machine/releases.h"
+
+static bool runs_on(const struct device_code *code, int sm)
+{
+	auto_free char *target = xasprintf("%d", code->sm);
+	if (code->suffix == 'a')
+		return code->sm == sm;
+	return code->ptx && !code->suffix ? code->sm <= sm : target_for(target, sm) != 0;
+}
+
+const struct device_code *code_for_gpu(const struct binary *binary, int sm)
+{
+	const struct device_code *best = NULL;
+	array_each (code, &binary->code)
+		if (runs_on(code, sm) &&
+		    (!best || (best->ptx != code->ptx ? best->ptx : code->sm > best->sm)))
+			best = code;
+	return best;
+}
+
+char *code_name(const struct device_code *code)
+{
+	return xasprintf("%s_%d%.1s", code->ptx ? "compute" : "sm", code->sm, &code->suffix);
+}
+
+void code_names(const struct binary *binary, struct strlist *names)
+{
+	for (int ptx = 0; ptx <= 1; ptx++)
+		array_each (code, &binary->code)
+			if (code->ptx == ptx)
+				strlist_take(names, code_name(code));
+}
+
+/* The first release that writes this PTX: 7.x goes with CUDA 11.x, 8.x with 12.x, and so on. 12.6
+ * brought no new one, and the numbers run one behind after it. */
+static struct version release_of_ptx(struct version isa)
+{
+	if (isa.part[0] < 7)
+		return version_of(NULL);
+	unsigned minor = isa.part[1] + (isa.part[0] == 8 && isa.part[1] >= 6);
+	return (struct version){ { isa.part[0] + 4, minor }, 2 };
+}
+
+/* The toolkit's major version, if the library's name tells it; else 0. */
+static unsigned major_of(const char *soname)
+{
+	const struct strlist *row = cuda_library(soname);
+	const char *number = strstr(soname, ".so.");
+	return row && number && str_eq(row_field(row, SONAME_NUMBERED), "yes")
+	               ? version_of(number + strlen(".so.")).part[0]
+	               : 0;
+}
+
+static unsigned major_needed(const struct link_map *map)
+{
+	unsigned major = 0;
+	array_each (library, map) {
+		major = major_of(library->name) > major ? major_of(library->name) : major;
+		array_each (code, &library->binary.code)
+			if (code->ptx && release_of_ptx(code->isa).part[0] > major)
+				major = release_of_ptx(code->isa).part[0];
+	}
+	return major;
+}
+
+static void fix_missing(struct finding *finding, const struct observations *observed,
+                        const struct link_map *map, const char *soname)
+{
+	const char *part = row_field(cuda_library(soname), SONAME_PART);
+	auto_free char *inside = path_join("lib64", soname);
+	auto_toolkits toolkits = { 0 };
+	toolkits_list(&toolkits, observed->settings);
+	for (size_t i = toolkits.count; i-- > 0;) {
+		auto_free char *home = str_shell_quote(toolkits.items[i].path);
+		if (path_has(toolkits.items[i].path, inside)) {
+			finding_fix(
+			        finding,
+			        "export LD_LIBRARY_PATH=%s/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
+			        home);
+			return;
+		}
+	}
+	unsigned major = major_of(soname) ? major_of(soname) : major_needed(map);
+	auto_free char *version = major ? xasprintf("%u", major) : xstrdup("auto");
+	const char *number = str_eq(part, "cudnn") ? strstr(soname, ".so.") : NULL;
+	if (str_eq(part, "driver"))
+		finding_fix(finding,
+		            "install the NVIDIA driver, or start the container with --gpus all");
+	else
+		finding_fix(finding, "cudaenv install %s --with %s%s%s", version, part,
+		            number ? "@" : "", number ? number + strlen(".so.") : "");
+}
+
+static void check_found(const struct observations *observed, const struct link_map *map,
+                        const struct loaded *library, struct findings *out)
+{
+	const char *path = library->binary.path;
+	if (!path) {
+		fix_missing(findings_add(out, SEVERITY_ERROR, "library-missing",
+		                         "%s needs %s, which the loader will not find",
+		                         map->items[library->parent].name, library->name),
+		            observed, map, library->name);
+	} else if (library_is_stub(path) && !findings_get(out, "stub-on-library-path")) {
+		auto_free char *dir = path_parent(path);
+		auto_free char *command = library_path_without(&observed->env, dir);
+		finding_fix(findings_add(out, SEVERITY_ERROR, "stub-on-library-path",
+		                         "%s gives %s, which is a stub for linking",
+		                         library->through, path),
+		            "%s", str_or(command, "link again, without that directory in -rpath"));
+	}
+}
+
+/* The release of the toolkit that a library comes from; "" if it comes from none. */
+static char *release_of_library(const struct loaded *library)
+{
+	auto_free char *dir = library->binary.path ? path_parent(library->binary.path) : NULL;
+	auto_free char *home = dir ? home_of_library_dir(dir) : NULL;
+	const struct strlist *row = cuda_library(library->name);
+	bool is_part = row && !str_eq(row_field(row, SONAME_PART), "driver") &&
+	               rows_find(asset_table("parts"), row_field(row, SONAME_PART));
+	return home && is_part ? home_minor(home) : xstrdup("");
+}
+
+static bool check_pair(const struct loaded *a, const struct loaded *b, struct findings *out)
+{
+	auto_free char *first = release_of_library(a);
+	auto_free char *second = release_of_library(b);
+	if (major_of(a->name) && major_of(b->name) && major_of(a->name) != major_of(b->name))
+		finding_fix(findings_add(out, SEVERITY_WARNING, "mixed-toolkits",
+		                         "%s and %s belong to two major versions of CUDA", a->name,
+		                         b->name),
+		            "build the file and its libraries again, with one toolkit");
+	else if (*first && *second && !str_eq(first, second))
+		finding_fix(
+		        findings_add(
+		                out, SEVERITY_WARNING, "mixed-toolkits",
+		                "%s comes from CUDA %s (through %s), but %s from CUDA %s (through %s)",
+		                a->name, first, a->through, b->name, second, b->through),
+		        "run it with 'cudaenv exec %s -- ...', or link again without a run path",
+		        str_eq(b->through, "RPATH") ? second : first);
+	return findings_get(out, "mixed-toolkits") != NULL;
+}
+
+static void check_mixture(const struct link_map *map, struct findings *out)
+{
+	array_each (a, map)
+		array_each (b, map)
+			if (b > a && cuda_library(a->name) && cuda_library(b->name) &&
+			    check_pair(a, b, out))
+				return;
+}
+
+static void check_code(const struct observations *observed, const struct loaded *file,
+                       const struct gpu *gpu, struct findings *out)
+{
+	const struct device_code *code = code_for_gpu(&file->binary, gpu->sm);
+	struct version release = code && code->ptx ? release_of_ptx(code->isa) : version_of(NULL);
+	struct finding *finding = NULL;
+	if (!code) {
+		auto_strlist names = { 0 };
+		code_names(&file->binary, &names);
+		auto_free char *list = strlist_join(&names, ", ");
+		finding = findings_add(
+		        out, SEVERITY_ERROR, "no-code-for-gpu",
+		        "%s has no code for the %s (sm_%d), only %s: its kernels fail with error 209",
+		        file->name, gpu->name, gpu->sm, list);
+	} else if (release_outruns_driver(release, &observed->driver) &&
+	           !findings_get(out, "driver-too-old")) {
+		finding = findings_add(
+		        out, SEVERITY_ERROR, "ptx-jit-unavailable",
+		        "for the %s, %s has only PTX from CUDA %u.%u, which the driver (CUDA %u.%u) cannot compile: error 222",
+		        gpu->name, file->name, release.part[0], release.part[1],
+		        observed->driver.cuda.part[0], observed->driver.cuda.part[1]);
+	}
+	if (finding)
+		finding_fix(finding, "build it again with -gencode=arch=compute_%d,code=sm_%d",
+		            gpu->sm, gpu->sm);
+}
+
+void examine(const struct observations *observed, const struct link_map *map, struct findings *out)
+{
+	bool uses_cuda = false;
+	array_each (library, map)
+		uses_cuda = uses_cuda || library->binary.code.count ||
+		            (library > map->items && cuda_library(library->name));
+	if (!uses_cuda)
+		return;
+	array_each (finding, &observed->shared)
+		findings_add_copy(out, finding);
+	struct driver alone = { .cuda = observed->driver.cuda,
+		                .release = observed->driver.release };
+	if (observed->driver.state == DRIVER_READY)
+		release_findings((struct version){ { major_needed(map), 0 }, 2 }, NULL, &alone,
+		                 out);
+	array_each (library, map) {
+		if (library > map->items && cuda_library(library->name))
+			check_found(observed, map, library, out);
+		array_each (gpu, &observed->driver.gpus)
+			if (library->binary.code.count &&
+			    (gpu == observed->driver.gpus.items || gpu[-1].sm != gpu->sm))
+				check_code(observed, library, gpu, out);
+	}
+	check_mixture(map, out);
+	findings_sort(out);
+}

@@ -1,0 +1,50 @@
+/* observations.h - what `doctor` looks at, gathered once. Gathering writes nothing, and runs no
+ * program of the project. */
+#pragma once
+
+#include "doctor/rcfiles.h"
+#include "machine/driver.h"
+#include "machine/pairing.h"
+#include "project/frameworks.h"
+#include "select/selection.h"
+
+struct observations {
+	const struct settings *settings; /* borrowed */
+	struct strlist env;              /* as we were started */
+	struct strlist guarded;          /* the same, for running a compiler or the driver */
+	struct workspace workspace;
+	struct rc_lines rc;
+
+	struct driver driver;
+	struct findings shared; /* from the rules that `check` and `install` apply too */
+
+	struct selection selection;
+	struct error unmet; /* why the selection failed, if it did */
+	char *nvcc;         /* the first on PATH, or NULL */
+	/* The chosen one, else the one that build tools would find, else none. */
+	const struct toolkit *toolkit;
+	struct toolkit found;
+	char *cause;   /* what chose it */
+	bool in_force; /* its nvcc is used as it is, with no shim or hook still to come */
+
+	struct compiler compiler; /* the one that nvcc would run; may be none */
+	char *compiler_cause;
+	struct pairing pairing;  /* cudaenv's choice, if `compiler` needs one */
+	struct error no_pairing; /* why there is none */
+	bool compiler_withheld;  /* it belongs to the project, so it was not asked */
+
+	struct python python;
+	struct frameworks frameworks;
+};
+#define auto_observations CLEANUP(observations_release) struct observations
+
+void observe(struct observations *observed, const struct settings *settings);
+/* Only the environment, the workspace and the driver. */
+void observe_machine(struct observations *observed, const struct settings *settings);
+void observations_release(struct observations *observed);
+
+/* Whether cudaenv chose the toolkit, and whether there is one that can compile. */
+bool toolkit_is_chosen(const struct observations *observed);
+bool toolkit_can_compile(const struct observations *observed);
+/* Why that toolkit cannot use the compiler, in a whole sentence; NULL if it can, or for none. */
+char *toolkit_objection(const struct observations *observed, const struct compiler *compiler);

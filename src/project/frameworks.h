@@ -1,0 +1,71 @@
+/* frameworks.h - PyTorch, TensorFlow, JAX and CuPy: which CUDA each is built for. They are read
+ * from their files or from the project's requirements, and never imported. */
+#pragma once
+
+#include "base/rows.h"
+#include "base/version.h"
+#include "project/workspace.h"
+
+enum framework_kind {
+	FRAMEWORK_TORCH,
+	FRAMEWORK_TENSORFLOW,
+	FRAMEWORK_JAX,
+	FRAMEWORK_CUPY,
+	FRAMEWORK_KINDS,
+};
+
+/* All zero is "not there". */
+struct framework {
+	char *evidence; /* the file, line or option that says so */
+	enum framework_kind kind;
+	struct version version; /* may be unknown */
+	struct version cuda;    /* may be a major version alone, or unknown for a pin */
+	struct version cudnn;   /* of the wheel installed beside it, or unknown */
+	bool cpu_only;
+	bool own_libraries; /* its environment holds a CUDA runtime of that major version */
+};
+
+struct frameworks {
+	struct framework of[FRAMEWORK_KINDS];
+};
+#define auto_frameworks CLEANUP(frameworks_release) struct frameworks
+
+/* The next one that is there, or NULL. After NULL comes the first. */
+const struct framework *frameworks_next(const struct frameworks *set, const struct framework *last);
+
+void frameworks_installed(struct frameworks *set, const struct python *python);
+/* Adds what requirements.txt and pyproject.toml pin. A pin replaces an installed framework that
+ * does not answer it. */
+void frameworks_pinned(struct frameworks *set, const struct workspace *workspace);
+/* Reads "torch@2.3", "torch@2.1.2+cu118" or "jax". */
+bool frameworks_named(struct frameworks *set, const char *text, struct error *err);
+/* Takes over the evidence. */
+void frameworks_put(struct frameworks *set, struct framework framework);
+void frameworks_release(struct frameworks *set);
+
+/* "torch", and "PyTorch". */
+const char *framework_package(enum framework_kind kind);
+const char *framework_name(enum framework_kind kind);
+/* Such as "PyTorch 2.1.2 for CUDA 11.8". */
+char *framework_title(const struct framework *framework);
+/* The CUDA that a tag such as cu118, cuda12x or cuda12 stands for; unknown for any other text. */
+struct version cuda_of_tag(const char *tag);
+
+/* One row of share/tables/frameworks.tsv. */
+struct build {
+	struct version since; /* the oldest version of the framework that has it */
+	struct version cuda;
+	struct spec best, usable; /* toolkits */
+	const char *cudnn;        /* NULL if it uses none or the table does not say; borrowed */
+};
+
+struct builds {
+	struct build *items;
+	size_t count;
+};
+#define auto_builds CLEANUP(builds_release) struct builds
+
+/* Adds the builds that it may be, oldest first. With no version and no CUDA, that is all of its
+ * kind. One that the table lacks is made up from its CUDA version, if that is known. */
+void framework_builds(const struct framework *framework, struct builds *builds);
+void builds_release(struct builds *builds);
