@@ -63,7 +63,7 @@ static void set_library_path(struct activated *result, const struct activation *
 static void tell_nvcc(struct activated *result, const struct activation *how)
 {
 	const struct pairing *pairing = how->pairing;
-	if (version_at_least(how->toolkit->version, 12, 6)) {
+	if (nvcc_reads_ccbin_variable(how->toolkit->version)) {
 		set(result, "NVCC_CCBIN", pairing->compiler.cxx);
 	} else if (how->toolkit->composed && pairing->wrappers) {
 		auto_free char *prefix = xasprintf("%s:", pairing->wrappers);

@@ -2,13 +2,7 @@
 
 #include "base/environ.h"
 #include "base/fs.h"
-
-static bool is_shim(const char *program)
-{
-	auto_free char *real = path_resolve(program);
-	auto_free char *dir = path_parent(real);
-	return path_has(dir, ".shim");
-}
+#include "machine/homes.h"
 
 char *shims_bypass(const struct strlist *env, const char *tool, const struct strlist *passed,
                    struct error *err)
@@ -17,7 +11,7 @@ char *shims_bypass(const struct strlist *env, const char *tool, const struct str
 	strlist_words(&dirs, env_get(env, "PATH"), ":");
 	strlist_each (dir, &dirs) {
 		auto_free char *program = path_join(dir, tool);
-		if (path_is_program(program) && !is_shim(program) &&
+		if (path_is_program(program) && !program_is_shim(program) &&
 		    !(passed && strlist_has(passed, program)))
 			return str_steal(&program);
 	}

@@ -1,4 +1,4 @@
-/* process.h - running a child with a time limit, and collecting what it prints. */
+/* process.h - running children with a time limit, and collecting what they print. */
 #pragma once
 
 #include "base/error.h"
@@ -9,24 +9,31 @@ struct process {
 	const char *const *argv;
 	const struct strlist *env;
 	const char *dir;
-	int seconds;       /* 0: no limit */
+	/* Limits until its end and until its first output; 0 is none. Time for which we are
+	 * suspended does not count. */
+	int seconds, seconds_to_speak;
 	bool split_output; /* stderr goes to `errors`, not into `output` */
+	bool gentle;       /* it holds something, so SIGTERM comes before SIGKILL */
 
 	/* What happened. */
 	struct strbuf output, errors;
 	int status; /* as a shell gives it: 128 + N for signal N */
 	bool timed_out;
+	int start_error; /* errno, if it could not be started */
 };
 #define auto_process CLEANUP(process_release) struct process
 
-/* The child reads /dev/null and has a process group of its own, which is killed at the time
- * limit and when we are interrupted. False only if it could not be started. */
+/* Runs them side by side; one with no argv is passed over. Each reads /dev/null and has a process
+ * group of its own, which is stopped at its time limit and when we are interrupted. */
+void processes_run(struct process *processes, size_t count);
+/* False only if it could not be started. */
 bool process_run(struct process *process, struct error *err);
-
 /* Runs it, and tells whether it exited with 0. A failure to start lands in `output`. */
 bool process_succeeds(struct process *process);
-
 void process_release(struct process *process);
 
 /* Seconds on a clock that never jumps. */
 double clock_seconds(void);
+/* The seconds since *last, which becomes now. For loops that come by several times a second: a
+ * longer gap means that we were suspended, and is left out. */
+double clock_step(double *last);

@@ -1,7 +1,8 @@
 #include "check/cluster.h"
 
 #include "base/environ.h"
-#include "check/crowd.h"
+#include "base/process.h"
+#include "base/rows.h"
 
 #include <time.h>
 #include <unistd.h>
@@ -87,11 +88,13 @@ static bool read_report(struct answer *answer, const char *text)
 }
 
 /* The node's own complaint, else srun's first error, else the first thing that was said. */
-static char *complaint(const struct member *member)
+static char *complaint(const struct process *srun)
 {
 	auto_strlist lines = { 0 };
 	const char *from_srun = NULL;
-	strlist_words(&lines, member->errors.data, "\n");
+	if (srun->start_error)
+		return xasprintf("cannot run srun: %s", strerror(srun->start_error));
+	strlist_words(&lines, srun->errors.data, "\n");
 	strlist_each (line, &lines) {
 		if (str_after(line, "cudaenv: error: "))
 			return xstrdup(str_after(line, "cudaenv: error: "));
@@ -101,16 +104,16 @@ static char *complaint(const struct member *member)
 			from_srun = line;
 	}
 	return lines.count ? xstrdup(str_or(from_srun, lines.items[0]))
-	                   : xasprintf("srun ended with status %d, and no report", member->status);
+	                   : xasprintf("srun ended with status %d, and no report", srun->status);
 }
 
-static void read_answer(struct answer *answer, const struct member *member, int seconds)
+static void read_answer(struct answer *answer, const struct process *srun, int seconds)
 {
-	const char *started = strstr(strbuf_text(&member->output), STARTED "\n");
-	const char *errors = strbuf_text(&member->errors);
+	const char *started = strstr(strbuf_text(&srun->output), STARTED "\n");
+	const char *errors = strbuf_text(&srun->errors);
 	if (started && read_report(answer, started + strlen(STARTED)))
 		return;
-	if (member->timed_out) {
+	if (srun->timed_out) {
 		answer->outcome = OUTCOME_SILENT;
 		answer->detail = started ? xasprintf("it started, but did not finish in %d seconds",
 		                                     seconds * FINISH_FACTOR)
@@ -120,7 +123,7 @@ static void read_answer(struct answer *answer, const struct member *member, int 
 		answer->detail = xasprintf("it was not free within %d seconds", seconds);
 	} else {
 		answer->outcome = OUTCOME_ERROR;
-		answer->detail = complaint(member);
+		answer->detail = complaint(srun);
 	}
 }
 
@@ -146,23 +149,31 @@ static void srun_words(struct strlist *argv, const struct slurm *slurm,
 void cluster_check(struct node_answers *answers, const struct slurm *slurm,
                    const struct strlist *command, int seconds)
 {
-	auto_free char *job_name =
-	        xasprintf("cudaenv-check-%d-%lld", getpid(), (long long)time(NULL));
-	auto_free struct member *members = xcalloc(slurm->count, sizeof(*members));
-	for (size_t i = 0; i < slurm->count; i++) {
-		if (slurm->items[i].outage)
-			continue;
-		srun_words(&members[i].argv, slurm, &slurm->items[i], job_name, seconds);
-		strlist_each (word, command)
-			strlist_add(&members[i].argv, word);
-	}
 	/* Beside the job's other steps. A variable, since srun before 20.11 refuses the option. */
 	auto_strlist env = { 0 };
 	env_load(&env);
 	env_set(&env, "SLURM_OVERLAP", slurm->allocated ? "1" : NULL);
 	env_set(&env, "SLURM_LABELIO", NULL);
-	crowd_run(members, slurm->count, &env,
-	          (struct crowd_limits){ seconds + SRUN_MARGIN_SECONDS, seconds * FINISH_FACTOR });
+
+	auto_free char *job_name =
+	        xasprintf("cudaenv-check-%d-%lld", getpid(), (long long)time(NULL));
+	auto_free struct process *sruns = xcalloc(slurm->count, sizeof(*sruns));
+	auto_rows words = { 0 };
+	for (size_t i = 0; i < slurm->count; i++) {
+		if (slurm->items[i].outage)
+			continue;
+		struct strlist *argv = array_push(&words);
+		srun_words(argv, slurm, &slurm->items[i], job_name, seconds);
+		strlist_each (word, command)
+			strlist_add(argv, word);
+		sruns[i] = (struct process){ .argv = (const char *const *)argv->items,
+			                     .env = &env,
+			                     .seconds = seconds * FINISH_FACTOR,
+			                     .seconds_to_speak = seconds + SRUN_MARGIN_SECONDS,
+			                     .split_output = true,
+			                     .gentle = true };
+	}
+	processes_run(sruns, slurm->count);
 
 	bool abandoned = false;
 	for (size_t i = 0; i < slurm->count; i++) {
@@ -170,9 +181,9 @@ void cluster_check(struct node_answers *answers, const struct slurm *slurm,
 		*answer = (struct answer){ xstrdup(slurm->items[i].name), OUTCOME_DOWN,
 			                   .detail = xstrdup(slurm->items[i].outage) };
 		if (!answer->detail)
-			read_answer(answer, &members[i], seconds);
-		abandoned = abandoned || members[i].timed_out;
-		member_release(&members[i]);
+			read_answer(answer, &sruns[i], seconds);
+		abandoned = abandoned || sruns[i].timed_out;
+		process_release(&sruns[i]);
 	}
 	if (abandoned && !slurm->allocated)
 		slurm_cancel(job_name);

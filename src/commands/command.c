@@ -151,16 +151,18 @@ void print_help(const struct command *command)
 	auto_free char *text = xasprintf("%s. %s", str_or(command->summary, "For the shell's use"),
 	                                 str_or(command->details, ""));
 	putchar('\n');
-	ui_wrap(stdout, text, 0, 0);
+	ui_help_text(str_trim(text), 0);
 	if (command->options)
 		puts("\nOptions:");
 	for (const struct command_option *option = command->options; option && option->name;
 	     option++) {
 		int used = printf("  --%s%s%s", option->name, option->value ? " " : "",
 		                  str_or(option->value, ""));
-		if (used >= HELP_COLUMN - 1)
-			used = 0, putchar('\n');
+		if (used >= HELP_COLUMN - 1) {
+			putchar('\n');
+			used = 0;
+		}
 		printf("%*s", HELP_COLUMN - used, "");
-		ui_wrap(stdout, option->help, HELP_COLUMN, HELP_COLUMN);
+		ui_help_text(option->help, HELP_COLUMN);
 	}
 }

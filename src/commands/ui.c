@@ -19,18 +19,14 @@ static size_t word_length(const char *text)
 	return (size_t)(end - text) + strcspn(end, " \n");
 }
 
-/* Printable, and on a terminal broken between words. A pipe gets each message on one line. */
-static char *fitted(FILE *stream, const char *text, size_t column, size_t indent)
+/* Broken between words; a word that is longer than a line stays whole. */
+static char *wrapped(const char *text, size_t column, size_t indent, size_t width)
 {
-	auto_free char *safe = str_printable(text);
-	struct winsize size;
-	if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0 || size.ws_col < 40)
-		return str_steal(&safe);
 	struct strbuf out = { 0 };
-	for (const char *at = safe; *at;) {
+	for (const char *at = text; *at;) {
 		size_t gap = *at == '\n' ? 1 : strspn(at, " ");
 		size_t length = word_length(at + gap);
-		if (*at == ' ' && column > indent && column + gap + length > size.ws_col) {
+		if (*at == ' ' && column > indent && column + gap + length > width) {
 			strbuf_printf(&out, "\n%*s%.*s", (int)indent, "", (int)length, at + gap);
 			column = indent + length;
 		} else {
@@ -40,6 +36,16 @@ static char *fitted(FILE *stream, const char *text, size_t column, size_t indent
 		at += gap + length;
 	}
 	return strbuf_detach(&out);
+}
+
+/* Printable, and on a terminal broken between words. A pipe gets each message on one line. */
+static char *fitted(FILE *stream, const char *text, size_t column, size_t indent)
+{
+	auto_free char *safe = str_printable(text);
+	struct winsize size;
+	if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0 || size.ws_col < 40)
+		return str_steal(&safe);
+	return wrapped(safe, column, indent, size.ws_col);
 }
 
 static void say(const char *label, const char *colour, const char *text)
@@ -139,25 +145,13 @@ void ui_table(const struct rows *table)
 	}
 }
 
-void ui_wrap(FILE *stream, const char *text, int column, int indent)
+void ui_help_text(const char *text, size_t column)
 {
 	enum {
-		WIDTH = 80
+		HELP_WIDTH = 80
 	};
-	auto_free char *safe = str_printable(text);
-	auto_strlist words = { 0 };
-	strlist_words(&words, safe, " ");
-	for (size_t i = 0; i < words.count; i++) {
-		int length = (int)strlen(words.items[i]);
-		if (i && column + 1 + length > WIDTH) {
-			fprintf(stream, "\n%*s", indent, "");
-			column = indent;
-		} else if (i) {
-			column += fprintf(stream, " ");
-		}
-		column += fprintf(stream, "%s", words.items[i]);
-	}
-	fputc('\n', stream);
+	auto_free char *lines = wrapped(text, column, column, HELP_WIDTH);
+	puts(lines);
 }
 
 void ui_json(json_t *value)

@@ -30,8 +30,8 @@ void ui_table(const struct rows *table);
 	table_add_row(table, (const char *const[]){ __VA_ARGS__ },                                 \
 	              ARRAY_SIZE(((const char *const[]){ __VA_ARGS__ })))
 void table_add_row(struct rows *table, const char *const *cells, size_t count);
-/* Text broken at blanks to fit 80 columns, starting at `column`, with a newline at the end. */
-void ui_wrap(FILE *stream, const char *text, int column, int indent);
+/* A paragraph of help, in lines of 80 columns that start at `column`, where the cursor is. */
+void ui_help_text(const char *text, size_t column);
 
 /* Prints the value, and releases it. */
 void ui_json(json_t *value);

@@ -116,7 +116,7 @@ static char *named_compiler(struct observations *observed)
 		}
 	}
 	const char *name = env_get(&observed->env, "NVCC_CCBIN");
-	if (str_empty(name) || !version_at_least(observed->toolkit->version, 12, 5))
+	if (str_empty(name) || !nvcc_reads_ccbin_variable(observed->toolkit->version))
 		return NULL;
 	observed->compiler_cause = xstrdup("NVCC_CCBIN");
 	return xstrdup(name);

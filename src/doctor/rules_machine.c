@@ -4,6 +4,7 @@
 #include "check/verdict.h"
 #include "doctor/diagnose.h"
 #include "doctor/rules.h"
+#include "machine/glibc.h"
 
 #include <errno.h>
 #include <sys/statvfs.h>
@@ -61,7 +62,7 @@ static void fix_compiler(struct finding *finding, const struct observations *obs
 		fix_from_hint(finding, observed->no_pairing.hint);
 	else if (str_ends(str_or(observed->compiler_cause, ""), "FLAGS"))
 		fix_variable(finding, observed->compiler_cause, flags);
-	else if (version_at_least(observed->toolkit->version, 12, 6))
+	else if (nvcc_reads_ccbin_variable(observed->toolkit->version))
 		fix_variable(finding, "NVCC_CCBIN", cxx);
 	else
 		fix_variable(finding, "NVCC_PREPEND_FLAGS", flags);
@@ -124,12 +125,7 @@ static struct version glibc_of_compiler(const struct observations *observed)
 
 void rule_glibc_headers(const struct rule_run *at)
 {
-	/* Declared with no exception specification, which glibc's own have had since then. */
-	static const struct {
-		const char *name, *declaration;
-		unsigned since;
-	} clashes[] = { { "sinpi", " sinpi(double x);", 41 },
-		        { "rsqrt", " rsqrt(double x);", 42 } };
+
 	const struct observations *observed = at->observed;
 	const struct toolkit *toolkit = observed->toolkit;
 	if (!toolkit_can_compile(observed) || !observed->compiler.cxx ||
@@ -139,11 +135,14 @@ void rule_glibc_headers(const struct rule_run *at)
 	auto_free char *path = path_join(toolkit->path, "include/crt/math_functions.h");
 	auto_free char *header = fs_read_text(path, 4 << 20);
 	struct version glibc = { 0 };
-	for (size_t i = 0; header && i < ARRAY_SIZE(clashes); i++) {
-		if (!strstr(header, clashes[i].declaration))
+	for (size_t i = 0; header && i < GLIBC_CLASHES; i++) {
+		const struct glibc_clash *clash = &glibc_clashes[i];
+		auto_free char *name = xstrndup(clash->functions, strcspn(clash->functions, " "));
+		auto_free char *unmended = xasprintf(" %s(double x);", name);
+		if (!strstr(header, unmended))
 			continue;
 		glibc = glibc.count ? glibc : glibc_of_compiler(observed);
-		if (!version_at_least(glibc, 2, clashes[i].since))
+		if (!version_at_least(glibc, 2, clash->glibc_minor))
 			continue;
 		bool installed = rows_get(&toolkit->record, "profile");
 		auto_free char *what = str_shell_quote(
@@ -151,7 +150,7 @@ void rule_glibc_headers(const struct rule_run *at)
 		                  : str_or(rows_get(&toolkit->record, "origin"), toolkit->path));
 		finding_fix(flag(at, SEVERITY_ERROR,
 		                 "%s declares %s() unlike glibc 2.%u, so every compilation fails",
-		                 path, clashes[i].name, glibc.part[1]),
+		                 path, name, glibc.part[1]),
 		            "CUDAENV_GLIBC_FIX=on cudaenv %s %s", installed ? "install" : "adopt",
 		            what);
 		return;

@@ -141,6 +141,11 @@ void compilers_release(struct compilers *list)
 	*list = (struct compilers){ 0 };
 }
 
+bool nvcc_reads_ccbin_variable(struct version toolkit)
+{
+	return version_at_least(toolkit, 12, 6);
+}
+
 /* The newest major version that "NAME > N" or "NAME >= N" in a condition lets through. */
 static int limit_in(const char *condition, const char *name)
 {

@@ -31,6 +31,9 @@ void compilers_find(struct compilers *list, const struct strlist *env, const cha
                     const struct strlist *roots);
 void compilers_release(struct compilers *list);
 
+/* Whether that toolkit's nvcc reads NVCC_CCBIN. 12.4 does not and 12.6 does; 12.5 is untried. */
+bool nvcc_reads_ccbin_variable(struct version toolkit);
+
 struct compiler_limits {
 	struct version toolkit;
 	int gcc, clang; /* the newest major version that is accepted; 0 if unknown */

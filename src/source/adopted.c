@@ -3,11 +3,11 @@
 
 #include "base/environ.h"
 #include "base/fs.h"
+#include "machine/glibc.h"
 #include "machine/host.h"
 #include "project/python.h"
 #include "select/external.h"
 #include "select/project.h"
-#include "store/mend.h"
 
 static bool has_match(const char *dir, const char *pattern)
 {
@@ -204,7 +204,7 @@ static bool needs_view(const struct settings *settings, const struct installatio
 	return found->kind != INSTALLATION_CLASSIC || !path_has(found->dir, "lib64/libcudart.so") ||
 	       !path_has(found->dir, "include/cuda_runtime.h") ||
 	       !version_at_least(found->version, 11, 5) ||
-	       (settings->glibc_fix && mend_needed(found->version, host_glibc()));
+	       (settings->glibc_fix && glibc_breaks(found->version, host_glibc()));
 }
 
 bool adopted_register(struct store *store, const struct installation *found, const char *name,

@@ -1,6 +1,7 @@
 #include "store/mend.h"
 
 #include "activate/activate.h"
+#include "machine/glibc.h"
 
 #include <ctype.h>
 
@@ -55,32 +56,9 @@ char *mend_profile(const char *text)
 	return xasprintf("%s\nPATH += $(" HOST_PATH_VARIABLE ")\n", text);
 }
 
-static const struct clash {
-	const char *functions;
-	unsigned glibc_minor; /* the glibc 2.x that began to declare them */
-	unsigned fixed[2];    /* the CUDA release that allows for that */
-} clashes[] = {
-	{ "sinpi sinpif cospi cospif", 41, { 13, 0 } },
-	{ "rsqrt rsqrtf", 42, { 13, 2 } },
-};
-
-static bool affects(const struct clash *clash, struct version toolkit)
-{
-	return !version_at_least(toolkit, clash->fixed[0], clash->fixed[1]);
-}
-
-bool mend_needed(struct version toolkit, struct version glibc)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(clashes); i++)
-		if (affects(&clashes[i], toolkit) &&
-		    version_at_least(glibc, 2, clashes[i].glibc_minor))
-			return true;
-	return false;
-}
-
 /* Where the specifier goes, if the line declares or defines one of these C functions without
  * one. The C++ overloads for float are declared in another way, and are left alone. */
-static const char *specifier_place(const char *line, const struct clash *clash)
+static const char *specifier_place(const char *line, const struct glibc_clash *clash)
 {
 	const char *rest = str_after(line, "__func__(");
 	if (!rest && str_after(line, "extern "))
@@ -104,8 +82,8 @@ static void add_preamble(struct strbuf *out)
 	        "/* Added by cudaenv: newer glibcs declare some of these functions too, as not throwing. */\n"
 	        "#if defined(__cplusplus) && defined(__linux__) && !defined(__CUDACC_RTC__)\n"
 	        "#include <features.h>\n#endif\n");
-	for (size_t i = 0; i < ARRAY_SIZE(clashes); i++) {
-		unsigned minor = clashes[i].glibc_minor;
+	for (size_t i = 0; i < GLIBC_CLASHES; i++) {
+		unsigned minor = glibc_clashes[i].glibc_minor;
 		strbuf_printf(
 		        out,
 		        "#undef __CUDAENV_GLIBC_2_%u\n"
@@ -123,16 +101,16 @@ char *mend_math_header(const char *text, struct version toolkit)
 	bool edited = false;
 	strlist_split(&lines, text, '\n');
 	for (size_t n = 0; n < lines.count; n++) {
-		for (size_t i = 0; i < ARRAY_SIZE(clashes); i++) {
+		for (size_t i = 0; i < GLIBC_CLASHES; i++) {
 			const char *line = lines.items[n];
-			const char *at = affects(&clashes[i], toolkit)
-			                         ? specifier_place(line, &clashes[i])
+			const char *at = glibc_clash_affects(&glibc_clashes[i], toolkit)
+			                         ? specifier_place(line, &glibc_clashes[i])
 			                         : NULL;
 			if (!at)
 				continue;
 			str_replace(&lines.items[n],
 			            xasprintf("%.*s __CUDAENV_GLIBC_2_%u%s", (int)(at - line), line,
-			                      clashes[i].glibc_minor, at));
+			                      glibc_clashes[i].glibc_minor, at));
 			edited = true;
 		}
 	}

@@ -15,5 +15,3 @@ char *mend_profile(const char *text);
 /* crt/math_functions.h or .hpp, with the functions that newer glibcs also declare made to agree
  * with them, on those glibcs only. NULL if the toolkit needs no such edit. */
 char *mend_math_header(const char *text, struct version toolkit);
-/* Whether this toolkit's own headers fail with that glibc. */
-bool mend_needed(struct version toolkit, struct version glibc);

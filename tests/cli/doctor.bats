@@ -72,7 +72,7 @@ setup() {
 
 @test "every code has an entry in the manual and in the docs" {
 	local codes code
-	codes=$(sed -n 's/^\t{ "\([a-z-]*\)", rule_.*/\1/p' "$TEST_CHECKOUT/src/advise/diagnose.c")
+	codes=$(sed -n 's/^\t{ "\([a-z-]*\)", rule_.*/\1/p' "$TEST_CHECKOUT/src/doctor/diagnose.c")
 	(($(wc -w <<<"$codes") >= 24))
 	codes+=" $(cat "$TEST_CHECKOUT"/src/{advise,check,machine}/*.c | tr -d '\n\t ' |
 		grep -oE '(SEVERITY_[A-Z]+|verdict_fail\(verdict,[^,]+|fail\(verdict,result),"[a-z]+(-[a-z]+)+"' | sed -E 's/.*,"(.*)"/\1/')"

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "machine/glibc.h"
 #include "store/layout.h"
 #include "store/makeself.h"
 #include "store/mend.h"
@@ -66,8 +67,8 @@ static void glibc_edit(void)
 	auto_free char *newer = mend_math_header(header, version_of("13.1"));
 	HAS(newer, "double  sinpi(double x);\n");
 	SAME_FREE(mend_math_header(header, version_of("13.2")), NULL);
-	CU_ASSERT(mend_needed(version_of("13.1"), version_of("2.42")) &&
-	          !mend_needed(version_of("13.1"), version_of("2.41")));
+	CU_ASSERT(glibc_breaks(version_of("13.1"), version_of("2.42")) &&
+	          !glibc_breaks(version_of("13.1"), version_of("2.41")));
 }
 
 static void runfile_headers(void)
