@@ -15,10 +15,6 @@ enum {
 	STATUS_NOT_FOUND = 127,
 };
 
-/* Holds the programs that a shim has passed this process on to, in case the system's
- * tool is a script that looks on PATH again. */
-#define PASSED_VARIABLE "CUDAENV_SHIM_PASSED"
-
 static int fail(const struct error *err, int status)
 {
 	auto_free char *message = str_printable(err->message);
@@ -45,13 +41,13 @@ static int run_system(const char *tool, char **argv, struct strlist *env)
 {
 	auto_error err = { 0 };
 	auto_strlist passed = { 0 };
-	strlist_words(&passed, env_get(env, PASSED_VARIABLE), ":");
+	strlist_words(&passed, env_get(env, SHIM_PASSED_VARIABLE), ":");
 	auto_free char *program = shims_bypass(env, tool, &passed, &err);
 	if (!program)
 		return fail(&err, STATUS_NOT_FOUND);
 	strlist_add(&passed, program);
 	auto_free char *joined = strlist_join(&passed, ":");
-	env_set(env, PASSED_VARIABLE, joined);
+	env_set(env, SHIM_PASSED_VARIABLE, joined);
 	return become(program, argv, env);
 }
 

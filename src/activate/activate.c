@@ -5,7 +5,7 @@
 #include "base/fs.h"
 #include "machine/driver.h"
 #include "project/python.h"
-#include "select/root.h"
+#include "select/hosts.h"
 
 static void set(struct activated *result, const char *name, const char *value)
 {
@@ -96,7 +96,7 @@ static void set_arch(struct activated *result, const struct activation *how)
 	auto_strlist wanted = { 0 };
 	if (strlist_has(&how->project->arch, "native")) {
 		/* The last validation saw the GPUs. Without it, each tool is left to look. */
-		auto_free char *dir = root_host_dir(how->settings->root, how->toolkit->name);
+		auto_free char *dir = host_dir(how->settings->root, how->toolkit->name);
 		auto_free char *path = path_join(dir, "gpus");
 		auto_free char *seen = fs_read_text(path, 4096);
 		strlist_words(&wanted, seen, " \n");

@@ -1,11 +1,24 @@
 #include "activate/envfile.h"
 
 #include "base/fs.h"
+#include "select/hosts.h"
 #include "select/root.h"
 
 char *envfile_path(const char *root, const char *toolkit)
 {
 	return xasprintf("%s/env/%s.sh", root, toolkit);
+}
+
+static bool is_ours(const char *path)
+{
+	auto_free char *text = fs_read_text(path, 1 << 20);
+	return text && strstr(text, "# Written by cudaenv.");
+}
+
+bool envfile_remove(const char *root, const char *toolkit, struct error *err)
+{
+	auto_free char *path = envfile_path(root, toolkit);
+	return !is_ours(path) || fs_remove(path, err);
 }
 
 static void define(struct strbuf *out, const char *name, const char *value)
@@ -42,8 +55,10 @@ bool envfile_write(const struct settings *settings, const struct toolkit *toolki
 	                                      strbuf_text(&values));
 
 	auto_free char *path = envfile_path(settings->root, toolkit->name);
-	auto_free char *host = root_host_dir(settings->root, toolkit->name);
+	auto_free char *host = host_dir(settings->root, toolkit->name);
 	auto_free char *own = path_join(host, "compiler.sh");
+	if (path_is_taken(path) && !is_ours(path))
+		return root_refuse(path, err);
 	return fs_write_text(path, text, 0644, err) &&
 	       (!pairing || fs_write_text(own, compiler, 0644, err));
 }

@@ -9,3 +9,6 @@ char *envfile_path(const char *root, const char *toolkit);
  * host that has not chosen its own. */
 bool envfile_write(const struct settings *settings, const struct toolkit *toolkit,
                    const struct pairing *pairing, struct error *err);
+
+/* A file of that name that cudaenv did not write stays. */
+bool envfile_remove(const char *root, const char *toolkit, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "base/environ.h"
 #include "base/fs.h"
+#include "base/report.h"
 #include "machine/homes.h"
 
 char *shims_bypass(const struct strlist *env, const char *tool, const struct strlist *passed,
@@ -42,8 +43,26 @@ static bool same_content(const char *a, const char *b)
 	       memcmp(strbuf_text(&first), strbuf_text(&second), first.length) == 0;
 }
 
+/* Any release's: each has the name of this variable in it. */
+static bool is_our_shim(const char *path)
+{
+	auto_strbuf content = { 0 };
+	auto_error ignored = { 0 };
+	struct stat st;
+	return lstat(path, &st) == 0 && S_ISREG(st.st_mode) &&
+	       fs_read(path, 64 << 20, &content, &ignored) &&
+	       str_after(strbuf_text(&content), "\177ELF") &&
+	       memmem(content.data, content.length, SHIM_PASSED_VARIABLE,
+	              strlen(SHIM_PASSED_VARIABLE));
+}
+
 static bool place(const char *source, const char *path, bool link, struct error *err)
 {
+	if (path_is_taken(path) && !is_our_shim(path)) {
+		report(REPORT_WARNING,
+		       "'%s' stays, since cudaenv did not make it; remove it to get a shim", path);
+		return true;
+	}
 	auto_free char *temporary = fs_temporary_name(path);
 	bool made = (link ? fs_share : fs_copy)(source, AT_FDCWD, temporary, 0755);
 	auto_close int fd = made ? open(temporary, O_RDONLY | O_CLOEXEC) : -1;
@@ -82,7 +101,8 @@ bool shims_prune(const struct settings *settings, struct error *err)
 	list_programs(&wanted, settings);
 	path_glob(settings->root, "shims/*", &present);
 	strlist_each (path, &present)
-		if (!strlist_has(&wanted, path_base(path)) && !fs_remove(path, err))
+		if (!strlist_has(&wanted, path_base(path)) && is_our_shim(path) &&
+		    !fs_remove(path, err))
 			return false;
 	return true;
 }

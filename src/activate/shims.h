@@ -3,6 +3,10 @@
 
 #include "select/toolkit.h"
 
+/* Holds the programs that a shim has passed this process on to, in case the system's tool is a
+ * script that looks on PATH again. */
+#define SHIM_PASSED_VARIABLE "CUDAENV_SHIM_PASSED"
+
 /* The first program of that name on the PATH in env that is no shim and not among `passed`, which
  * may be NULL. If there is none, the error says so. */
 char *shims_bypass(const struct strlist *env, const char *tool, const struct strlist *passed,

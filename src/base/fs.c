@@ -1,13 +1,11 @@
 #include "base/fs.h"
 
-#include "base/report.h"
-
 #include <errno.h>
 #include <linux/fs.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <sys/utsname.h>
+#include <time.h>
 
 bool fs_read(const char *path, size_t limit, struct strbuf *content, struct error *err)
 {
@@ -53,28 +51,56 @@ bool fs_write_all(int fd, const void *data, size_t length)
 	return true;
 }
 
-/* Removes what killed processes of this host left, which may be in a user's project. */
-static void remove_leftovers(const char *dir, const char *prefix)
+/* Removes what killed processes left, which may be in a user's project. Of a process that ran
+ * among ours we can ask whether it is gone; of any other, only the file's age tells. */
+static void remove_leftovers(const char *dir, const char *stem, const char *space)
 {
+	enum {
+		DAY = 86400
+	};
 	auto_strlist names = { 0 };
 	path_list(dir, &names);
 	strlist_each (name, &names) {
-		pid_t owner = str_to_int(str_after(name, prefix));
-		auto_free char *path = owner ? path_join(dir, name) : NULL;
-		if (owner && (owner == getpid() || (kill(owner, 0) != 0 && errno == ESRCH)))
+		auto_strlist fields = { 0 };
+		strlist_words(&fields, str_after(name, stem), "-");
+		pid_t owner = fields.count == 2 ? str_to_int(fields.items[1]) : 0;
+		if (!owner || !str_is_fingerprint(fields.items[0]))
+			continue;
+		auto_free char *path = path_join(dir, name);
+		struct stat st;
+		bool gone = str_eq(fields.items[0], space) &&
+		            (owner == getpid() || (kill(owner, 0) != 0 && errno == ESRCH));
+		if (gone || (lstat(path, &st) == 0 && st.st_ctime + DAY < time(NULL)))
 			unlink(path);
 	}
 }
 
+/* Names the processes among which our number is unique: containers may share a host name. */
+static char *process_space(void)
+{
+	auto_free char *boot = fs_read_text("/proc/sys/kernel/random/boot_id", 100);
+	auto_free char *space = path_read_link("/proc/self/ns/pid");
+	auto_free char *both = boot && space ? xasprintf("%s%s", boot, space) : NULL;
+	return both ? str_fingerprint(both) : str_unique();
+}
+
 char *fs_temporary_name(const char *path)
 {
-	struct utsname host;
-	uname(&host);
 	auto_free char *dir = path_parent(path);
-	auto_free char *tag = str_fingerprint(host.nodename);
-	auto_free char *prefix = xasprintf(".%s.tmp-%.8s-", path_base(path), tag);
-	remove_leftovers(dir, prefix);
-	return xasprintf("%s/%s%ld", dir, prefix, (long)getpid());
+	auto_free char *space = process_space();
+	auto_free char *stem = xasprintf(".%s" FS_TEMPORARY_MARK, path_base(path));
+	remove_leftovers(dir, stem, space);
+	return xasprintf("%s/%s%s-%ld", dir, stem, space, (long)getpid());
+}
+
+void fs_inherit_owner(int fd, const char *dir)
+{
+	struct stat st;
+	if (geteuid() != 0 || stat(dir, &st) != 0 || st.st_uid == 0)
+		return;
+	int saved = errno;
+	if (fchown(fd, st.st_uid, st.st_gid) != 0) /* Not every filesystem has owners. */
+		errno = saved;
 }
 
 static bool publish(const char *temporary, const char *path, struct error *err)
@@ -94,6 +120,8 @@ bool fs_write(const char *path, const char *data, size_t length, mode_t mode, st
 		unlink(temporary);
 		return false;
 	}
+	auto_free char *dir = path_parent(path);
+	fs_inherit_owner(fd, dir);
 	return publish(temporary, path, err);
 }
 
@@ -147,31 +175,11 @@ bool fs_mkdirs(const char *path, struct error *err)
 		errno = code == EEXIST ? ENOTDIR : code;
 		return error_errno(err, "cannot create '%s'", path);
 	}
+	auto_close int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	struct stat st;
-	if (stat(path, &st) == 0 && (st.st_mode & 0755) != 0755)
-		chmod(path, (st.st_mode & 07777) | 0755);
-	return true;
-}
-
-bool fs_remove(const char *path, struct error *err)
-{
-	struct stat st;
-	if (lstat(path, &st) != 0)
-		return errno == ENOENT || error_errno(err, "cannot remove '%s'", path);
-	if (S_ISDIR(st.st_mode)) {
-		if ((st.st_mode & 0700) != 0700)
-			chmod(path, 0700);
-		auto_strlist names = { 0 };
-		path_list(path, &names);
-		strlist_each (name, &names) {
-			auto_free char *child = path_join(path, name);
-			if (!fs_remove(child, err))
-				return false;
-		}
-	}
-	if (unlinkat(AT_FDCWD, path, S_ISDIR(st.st_mode) ? AT_REMOVEDIR : 0) != 0 &&
-	    errno != ENOENT)
-		return error_errno(err, "cannot remove '%s'", path);
+	if (fstat(fd, &st) == 0 && (st.st_mode & 0755) != 0755)
+		fchmod(fd, (st.st_mode & 07777) | 0755);
+	fs_inherit_owner(fd, parent);
 	return true;
 }
 
@@ -231,34 +239,13 @@ bool fs_walk(const char *dir, fs_visitor *visit, void *context, struct error *er
 	return walk(dir, "", visit, context, err);
 }
 
-/* The holder's note is read through the descriptor, since closing another would drop a lock. */
-static void name_holder(int fd)
+bool fs_starts_with(const char *path, const char *start)
 {
-	char note[200] = "";
-	for (int tries = 0; tries < 20 && pread(fd, note, sizeof(note) - 1, 0) <= 0; tries++)
-		usleep(5000);
-	note[strcspn(note, "\n")] = '\0';
-	report(REPORT_INFO, "waiting for %s", str_or(note, "another cudaenv"));
-}
-
-int fs_lock(const char *path, const char *purpose, struct error *err)
-{
-	auto_close int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
-	struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
-	bool held = fd >= 0 && fcntl(fd, F_SETLK, &lock) == 0;
-	if (fd >= 0 && !held && (errno == EAGAIN || errno == EACCES)) {
-		name_holder(fd);
-		held = fcntl(fd, F_SETLKW, &lock) == 0;
-	}
-	if (!held) {
-		error_errno(err, "cannot lock '%s'", path);
-		return -1;
-	}
-
-	struct utsname host;
-	uname(&host);
-	auto_free char *note =
-	        xasprintf("%s (process %ld on %s)\n", purpose, (long)getpid(), host.nodename);
-	fs_write_all(fd, note, strlen(note)); /* A courtesy: a full disk must not stop 'gc'. */
-	return fd_steal(&fd);
+	struct stat st;
+	size_t length = strlen(start);
+	if (lstat(path, &st) != 0 || !S_ISREG(st.st_mode))
+		return false;
+	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	auto_free char *found = xcalloc(length + 1, 1);
+	return read(fd, found, length) == (ssize_t)length && str_eq(found, start);
 }

@@ -13,6 +13,9 @@ bool fs_read(const char *path, size_t limit, struct strbuf *content, struct erro
 /* The same for a file that may well be missing: its text, or NULL. */
 char *fs_read_text(const char *path, size_t limit);
 
+/* Whether it is a regular file, and no link, that begins with this text. */
+bool fs_starts_with(const char *path, const char *start);
+
 /* False with errno set. */
 bool fs_write_all(int fd, const void *data, size_t length);
 
@@ -21,8 +24,13 @@ bool fs_write(const char *path, const char *data, size_t length, mode_t mode, st
 /* Creates the parent directories, and writes nothing if the file already has this text. */
 bool fs_write_text(const char *path, const char *text, mode_t mode, struct error *err);
 bool fs_symlink(const char *target, const char *path, struct error *err);
-/* A name beside path for building its replacement, unique among hosts and processes. */
+/* A name beside path for building its replacement, unique among hosts, containers and
+ * processes. It has FS_TEMPORARY_MARK in it. */
 char *fs_temporary_name(const char *path);
+#define FS_TEMPORARY_MARK ".cudaenv-tmp-"
+/* What the superuser makes in another's directory, from a container or under sudo, becomes theirs.
+ * The functions here do this themselves. */
+void fs_inherit_owner(int fd, const char *dir);
 
 /* Renames, then syncs the new parent. */
 bool fs_rename(const char *from, const char *to, struct error *err);
@@ -31,7 +39,8 @@ bool fs_sync(const char *dir, struct error *err);
 
 /* With its parents. New directories are readable by all, whatever the umask. */
 bool fs_mkdirs(const char *path, struct error *err);
-/* Removes a file or a tree, never following a link. A missing path is no error. */
+/* Removes a file or a tree, never following a link or entering a mount. A missing path is no error.
+ */
 bool fs_remove(const char *path, struct error *err);
 
 /* Makes name in dirfd hold what source holds: a hard link, else a reflink, else a copy.
@@ -44,7 +53,3 @@ bool fs_copy(const char *source, int dirfd, const char *name, mode_t mode);
  * to dir. Follows no link. Stops at the first false. */
 typedef bool fs_visitor(const char *path, const struct stat *st, void *context, struct error *err);
 bool fs_walk(const char *dir, fs_visitor *visit, void *context, struct error *err);
-
-/* Waits for an exclusive lock, saying who holds it. Returns a descriptor, or -1; closing it, or
- * the end of the process, releases the lock. Works on NFS. Lock files are never deleted. */
-int fs_lock(const char *path, const char *purpose, struct error *err);

@@ -73,6 +73,18 @@ char *path_read_link(const char *path)
 	return length < 0 ? NULL : xstrndup(target, (size_t)length);
 }
 
+bool path_is_taken(const char *path)
+{
+	struct stat st;
+	return lstat(path, &st) == 0;
+}
+
+bool path_is_real_dir(const char *path)
+{
+	struct stat st;
+	return lstat(path, &st) == 0 && S_ISDIR(st.st_mode);
+}
+
 bool path_exists(const char *path)
 {
 	return access(path, F_OK) == 0;

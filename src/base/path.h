@@ -18,6 +18,11 @@ bool path_is_plain(const char *path);
 /* NULL unless path is a symbolic link. */
 char *path_read_link(const char *path);
 
+/* Whether the name is taken, if only by a link that leads nowhere. */
+bool path_is_taken(const char *path);
+/* A directory, and no link to one. */
+bool path_is_real_dir(const char *path);
+
 /* These follow links. */
 bool path_exists(const char *path);
 bool path_is_dir(const char *path);

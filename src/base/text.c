@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define ALNUM "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
@@ -175,6 +177,19 @@ char *str_fingerprint(const char *text)
 	for (; *text; text++)
 		hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
 	return xasprintf("%016" PRIx64, hash);
+}
+
+char *str_unique(void)
+{
+	uint64_t bits = 0;
+	if (syscall(SYS_getrandom, &bits, sizeof(bits), 0) != sizeof(bits))
+		abort();
+	return xasprintf("%016" PRIx64, bits);
+}
+
+bool str_is_fingerprint(const char *text)
+{
+	return str_only(text, "0123456789abcdef") && strlen(text) == 16;
 }
 
 enum {

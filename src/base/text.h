@@ -88,5 +88,8 @@ char *str_shell_quote(const char *text);
 char *str_size(uint64_t bytes);
 /* 16 hex digits that name a cache entry. Not for integrity. */
 char *str_fingerprint(const char *text);
+/* The same, at random. */
+char *str_unique(void);
+bool str_is_fingerprint(const char *text);
 /* The candidate that word is probably a mistyping of, or NULL. Borrowed. */
 const char *str_closest(const char *word, const struct strlist *candidates);

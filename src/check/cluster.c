@@ -4,9 +4,6 @@
 #include "base/process.h"
 #include "base/rows.h"
 
-#include <time.h>
-#include <unistd.h>
-
 /* The first line of a node's output: a sign of life, and the end of whatever a prolog printed. */
 #define STARTED "cudaenv-started"
 
@@ -155,8 +152,8 @@ void cluster_check(struct node_answers *answers, const struct slurm *slurm,
 	env_set(&env, "SLURM_OVERLAP", slurm->allocated ? "1" : NULL);
 	env_set(&env, "SLURM_LABELIO", NULL);
 
-	auto_free char *job_name =
-	        xasprintf("cudaenv-check-%d-%lld", getpid(), (long long)time(NULL));
+	auto_free char *unique = str_unique();
+	auto_free char *job_name = xasprintf("cudaenv-check-%s", unique);
 	auto_free struct process *sruns = xcalloc(slurm->count, sizeof(*sruns));
 	auto_rows words = { 0 };
 	for (size_t i = 0; i < slurm->count; i++) {

@@ -95,7 +95,7 @@ bool libraries_check(struct library_results *results, struct verdict *verdict,
                      const struct toolkit_use *use, struct error *err)
 {
 	auto_test_build test = { 0 };
-	auto_free char *purpose = xasprintf("libraries %ld", (long)getpid());
+	auto_free char *purpose = str_unique();
 	bool has_gpu = verdict->kind == VERDICT_RAN;
 	if (!test_build_open(&test, use, &verdict->pairing, purpose, err) ||
 	    !test_build_add_source(&test, "libraries.cu", err))

@@ -2,7 +2,7 @@
 
 #include "base/fs.h"
 #include "machine/releases.h"
-#include "select/root.h"
+#include "select/hosts.h"
 
 enum {
 	COMPILE_SECONDS = 300,
@@ -36,7 +36,7 @@ bool test_build_open(struct test_build *test, const struct toolkit_use *use,
 	use_stamp(&key, use, pairing);
 	strbuf_puts(&key, purpose);
 	auto_free char *fingerprint = str_fingerprint(strbuf_text(&key));
-	auto_free char *host = root_host_dir(use->settings->root, use->toolkit->name);
+	auto_free char *host = host_dir(use->settings->root, use->toolkit->name);
 	test->use = use;
 	str_replace(&test->dir, xasprintf("%s/build-%s", host, fingerprint));
 	test_build_environment(&test->env, use, pairing);

@@ -3,8 +3,10 @@
 #include "activate/envfile.h"
 #include "activate/shims.h"
 #include "base/fs.h"
+#include "base/lock.h"
 #include "base/report.h"
 #include "check/stages.h"
+#include "select/hosts.h"
 #include "select/root.h"
 
 static bool run_stages(struct verdict *verdict, const struct toolkit_use *use, bool fresh,
@@ -48,12 +50,14 @@ bool validate(struct verdict *verdict, const struct toolkit_use *use, enum effor
 		return true;
 	}
 	const char *name = use->toolkit->name;
-	auto_free char *dir = root_host_dir(use->settings->root, name);
+	auto_free char *dir = host_dir(use->settings->root, name);
 	auto_free char *path = path_join(dir, "lock");
 	auto_free char *purpose = xasprintf("the validation of CUDA %s", name);
-	if (!root_create(use->settings->root, err) || !fs_mkdirs(dir, err))
+	if (!root_create(use->settings->root, err) ||
+	    !host_dir_create(use->settings->root, name, err))
 		return error_wrap(err, "cannot validate CUDA %s", name);
-	auto_close int lock = fs_lock(path, purpose, err);
+	int patience = effort == EFFORT_RECALL ? LOCK_WAIT_BRIEFLY : LOCK_WAIT_FOR_EVER;
+	auto_close int lock = lock_take(path, purpose, patience, err);
 	if (lock < 0)
 		return error_wrap(err, "cannot validate CUDA %s", name);
 

@@ -10,7 +10,7 @@ enum effort {
 };
 
 /* A toolkit that fails is a verdict, not an error. An error means that the root could not be
- * written. On one host, validations of one toolkit take turns. */
+ * written. On one host, validations of one toolkit take turns; EFFORT_RECALL waits only briefly. */
 bool validate(struct verdict *verdict, const struct toolkit_use *use, enum effort effort,
               struct error *err);
 

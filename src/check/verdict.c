@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "machine/host.h"
 #include "machine/releases.h"
+#include "select/hosts.h"
 #include "select/root.h"
 
 static const char *const names[] = { "failed", "compiled", "ran" };
@@ -89,7 +90,7 @@ void verdict_release(struct verdict *verdict)
 
 static char *host_file(const char *root, const char *toolkit, const char *name)
 {
-	auto_free char *dir = root_host_dir(root, toolkit);
+	auto_free char *dir = host_dir(root, toolkit);
 	return path_join(dir, name);
 }
 

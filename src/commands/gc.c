@@ -6,11 +6,11 @@
 static enum status run(struct invocation *call, struct error *err)
 {
 	const char *root = call->settings.root;
-	bool removing = !option(call, "dry-run") && path_exists(root);
+	bool removing = !option(call, "dry-run") && root_exists(root);
 	auto_store store = { 0 };
 	auto_garbage garbage = { 0 };
 	if (!(removing ? store_open(&store, &call->settings, "'cudaenv gc'", err)
-	               : root_check(root, err)) ||
+	               : root_check_for_writing(root, err)) ||
 	    !garbage_find(&garbage, &call->settings, err) ||
 	    (removing && !garbage_remove(&store, &garbage, err)))
 		return STATUS_FAILED;
@@ -36,7 +36,7 @@ const struct command gc_command = {
 	.usage = "[--dry-run]",
 	.summary = "Free the space that no toolkit uses",
 	.details =
-	        "Removes unpacked archives that belong to no installed toolkit, and unfinished downloads.",
+	        "Removes unpacked archives that belong to no installed toolkit, unfinished downloads, and what other hosts have not used for 30 days.",
 	.options = (const struct command_option[]){ { "dry-run", NULL,
 	                                              "only list what would be removed" },
 	                                            OPTION_JSON,

@@ -252,7 +252,7 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_install_args args = { 0 };
 	if (option(call, "runfile") && (call->arguments.count > 1 || option(call, "source")))
 		return usage_error(call, err, "a runfile is one release, and its own source");
-	if (!root_check(call->settings.root, err) ||
+	if (!root_check_for_writing(call->settings.root, err) ||
 	    !install_args_read(&args, call, option(call, "locked"), err))
 		return STATUS_FAILED;
 

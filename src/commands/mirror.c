@@ -5,19 +5,26 @@
 #include "machine/host.h"
 #include "store/fetch.h"
 
+#define INDEX_START "<!DOCTYPE html>\n<ul>\n"
+
 /* Lets any static web server answer for a directory. */
 static bool write_index(const char *dir, struct error *err)
 {
 	auto_strlist names = { 0 };
 	auto_strbuf page = { 0 };
 	path_list(dir, &names);
-	strbuf_puts(&page, "<!DOCTYPE html>\n<ul>\n");
+	strbuf_puts(&page, INDEX_START);
 	strlist_each (name, &names)
 		if (str_is_name(name) && !str_matches("index.html *.part", name))
 			strbuf_printf(&page, "<li><a href=\"%s\">%s</a></li>\n", name, name);
 	strbuf_puts(&page, "</ul>\n");
 	auto_free char *path = path_join(dir, "index.html");
-	return fs_write_text(path, strbuf_text(&page), 0644, err);
+	if (!path_is_taken(path) || fs_starts_with(path, INDEX_START))
+		return fs_write_text(path, strbuf_text(&page), 0644, err);
+	report(REPORT_WARNING,
+	       "'%s' stays, since cudaenv did not write it; a web server needs it to list the new files",
+	       path);
+	return true;
 }
 
 static bool write_indexes(const char *top, struct error *err)

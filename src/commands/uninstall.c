@@ -14,9 +14,10 @@ static char *name_meant(const struct settings *settings, const char *word, struc
 		return NULL;
 	/* It may be damaged, or half removed with only the global link left. */
 	auto_free char *home = path_join("versions", spec.text);
+	auto_free char *meta = path_join(home, META_DIR);
 	auto_free char *link = path_join(settings->root, "current");
 	auto_free char *global = path_read_link(link);
-	if (str_is_name(spec.text) && (path_has(settings->root, home) || str_eq(global, home)))
+	if (str_is_name(spec.text) && (path_has(settings->root, meta) || str_eq(global, home)))
 		return xstrdup(spec.text);
 
 	auto_toolkits all = { 0 };
@@ -113,8 +114,10 @@ static char *target_of(const struct invocation *call, const char *word, struct e
 	const char *root = call->settings.root;
 	if (str_after(word, "gcc@")) {
 		auto_free char *home = gcc_home(root, str_to_int(word + strlen("gcc@")));
-		if (path_exists(home))
-			return xstrdup(word);
+		if (root_is_our_tree(home))
+			return option(call, "force") || nothing_would_be_lost(home, err)
+			               ? xstrdup(word)
+			               : NULL;
 		error_set(err, "cudaenv has not installed %s", word);
 		error_hint(err, "its compilers are in %s/compilers", root);
 		return NULL;
@@ -130,7 +133,9 @@ static enum status run(struct invocation *call, struct error *err)
 {
 	auto_store store = { 0 };
 	auto_strlist names = { 0 };
-	if (path_exists(call->settings.root) &&
+	if (!root_check_for_writing(call->settings.root, err))
+		return STATUS_FAILED;
+	if (root_exists(call->settings.root) &&
 	    !store_open(&store, &call->settings, "'cudaenv uninstall'", err))
 		return STATUS_FAILED;
 	strlist_each (word, &call->arguments) {

@@ -67,7 +67,7 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_store store = { 0 };
 	if (!root_check(settings->root, err) ||
 	    (call->arguments.count && !spec_parse(argument(call, 0), &spec, err)) ||
-	    (option(call, "repair") && path_exists(settings->root) &&
+	    (option(call, "repair") && root_exists(settings->root) &&
 	     !store_open(&store, settings, "'cudaenv verify'", err)))
 		return STATUS_FAILED;
 

@@ -49,6 +49,10 @@ bool trials_open(struct trials *trials, const char *root, const char *dir, struc
 {
 	trials->dir = dir ? path_resolve(dir) : new_directory(root, err);
 	bool ready = trials->dir && fs_mkdirs(trials->dir, err);
+	auto_free char *unique = str_unique();
+	if (ready)
+		trials->scratch = xasprintf("%s/.cudaenv-%s", trials->dir, unique);
+	ready = ready && fs_mkdirs(trials->scratch, err);
 	array_each (trial, trials) {
 		trial->log = ready ? xasprintf("%s/%s.log", trials->dir, trial->name) : NULL;
 		ready = ready && fs_write(trial->log, "", 0, 0644, err);
@@ -59,8 +63,7 @@ bool trials_open(struct trials *trials, const char *root, const char *dir, struc
 void trials_release(struct trials *trials)
 {
 	array_each (trial, trials) {
-		if (trial->program)
-			unlink(trial->program);
+
 		free(trial->name);
 		strlist_release(&trial->env);
 		free(trial->nvcc);
@@ -71,6 +74,10 @@ void trials_release(struct trials *trials)
 		free(trial->runs.items);
 		free(trial->output);
 	}
+	auto_error ignored = { 0 };
+	if (trials->scratch)
+		fs_remove(trials->scratch, &ignored);
+	free(trials->scratch);
 	free(trials->items);
 	free(trials->dir);
 	*trials = (struct trials){ 0 };
@@ -127,7 +134,7 @@ static double run_nvcc(const struct trials *trials, struct trial *trial, const c
 void trial_build(const struct trials *trials, struct trial *trial, const char *source,
                  const struct strlist *flags)
 {
-	auto_free char *object = xasprintf("%s/%s.o", trials->dir, trial->name);
+	auto_free char *object = xasprintf("%s/%s.o", trials->scratch, trial->name);
 	trial->seconds = run_nvcc(trials, trial, source, object, flags);
 	auto_free char *log = trial->failed_at ? NULL : fs_read_text(trial->log, LOG_LIMIT);
 	kernels_parse(&trial->kernels, log);
@@ -136,11 +143,10 @@ void trial_build(const struct trials *trials, struct trial *trial, const char *s
 	auto_binary binary = { 0 };
 	auto_error ignored = { 0 };
 	if (!trial->failed_at && binary_read(&binary, object, true, &ignored) && binary.has_main) {
-		auto_free char *program = xasprintf("%s/%s.program", trials->dir, trial->name);
+		auto_free char *program = xasprintf("%s/%s.program", trials->scratch, trial->name);
 		run_nvcc(trials, trial, object, program, flags);
 		trial->program = trial->failed_at ? NULL : str_steal(&program);
 	}
-	unlink(object);
 }
 
 static bool same_content(const char *a, const char *b)
@@ -163,23 +169,22 @@ static void run_once(const struct trials *trials, struct trial *trial,
                      const struct strlist *arguments)
 {
 	/* One name for all, since a program may print its own. */
-	auto_free char *program = path_join(trials->dir, "program");
+	auto_free char *program = path_join(trials->scratch, "program");
 	auto_strlist argv = { 0 };
 	strlist_add(&argv, program);
 	strlist_each (word, arguments)
 		strlist_add(&argv, word);
-	unlink(program);
+
 	if (rename(trial->program, program) != 0)
 		str_replace(&argv.items[0], xstrdup(trial->program));
 	if (!trial->output) {
 		trial->output = xasprintf("%s/%s.out", trials->dir, trial->name);
 		step(trials, trial, "run", argv.items, trial->output);
 	} else {
-		auto_free char *again = xasprintf("%s.again", trial->output);
+		auto_free char *again = path_join(trials->scratch, "again");
 		double seconds = step(trials, trial, "run", argv.items, again);
 		*array_push(&trial->runs) = seconds;
 		trial->unsteady = trial->unsteady || !same_content(trial->output, again);
-		unlink(again);
 	}
 	rename(argv.items[0], trial->program);
 }

@@ -46,8 +46,9 @@ struct trial {
 struct trials {
 	struct trial *items;
 	size_t count;
-	char *dir;   /* for logs and programs */
-	int seconds; /* the limit for each step; 0 for none */
+	char *dir;     /* for logs; it may be the user's */
+	char *scratch; /* in that, for programs */
+	int seconds;   /* the limit for each step; 0 for none */
 };
 #define auto_trials CLEANUP(trials_release) struct trials
 

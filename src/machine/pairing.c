@@ -3,6 +3,7 @@
 #include "base/environ.h"
 #include "base/fs.h"
 #include "machine/host.h"
+#include "select/hosts.h"
 #include "select/root.h"
 
 static int requested_gcc(const struct pairing_query *query)
@@ -150,7 +151,7 @@ static char *stored_path(const struct pairing_query *query)
 	              str_or(env_get(query->env, "NVCC_CCBIN"), ""),
 	              str_or(env_get(query->env, "CUDAHOSTCXX"), ""));
 	path_stamp(&key, str_or(gcc, ""));
-	auto_free char *dir = root_host_dir(query->settings->root, query->toolkit->name);
+	auto_free char *dir = host_dir(query->settings->root, query->toolkit->name);
 	auto_free char *fingerprint = str_fingerprint(strbuf_text(&key));
 	return xasprintf("%s/compiler-%s", dir, fingerprint);
 }
@@ -211,7 +212,8 @@ static bool write_wrapper(const char *dir, const char *name, const char *program
 bool pairing_store(struct pairing *pairing, const struct pairing_query *query, struct error *err)
 {
 	const struct compiler *compiler = &pairing->compiler;
-	if (!root_create(query->settings->root, err))
+	if (!root_create(query->settings->root, err) ||
+	    !host_dir_create(query->settings->root, query->toolkit->name, err))
 		return false;
 	if (!pairing->is_default) {
 		auto_free char *fingerprint = str_fingerprint(compiler->cxx);

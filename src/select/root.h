@@ -1,20 +1,28 @@
-/* root.h - the directory that toolkits are kept in. docs/storage.md describes its layout. */
+/* root.h - the directory that toolkits are kept in. docs/storage.md describes its layout.
+ *
+ * It may hold files of the user's, under any of our names. So whatever deletes or replaces
+ * something here first makes sure, by its name and its shape, that cudaenv made it. */
 #pragma once
 
 #include "base/error.h"
 
-/* Within a toolkit's directory in ROOT/versions. */
+/* Within the directory of a toolkit or a compiler. */
 #define META_DIR ".cudaenv-meta"
 #define META_RECORD META_DIR "/record"
 #define META_FILES META_DIR "/files"
 
 /* Refuses a root of a newer format. One that does not exist yet is fine. */
 bool root_check(const char *root, struct error *err);
-/* Checks it, and creates it if need be. */
+/* Also refuses a directory that is no root, and uses one of a root's names. */
+bool root_check_for_writing(const char *root, struct error *err);
+/* The same, and then creates it if need be. */
 bool root_create(const char *root, struct error *err);
+bool root_exists(const char *root);
 
-/* Where this host keeps what it learnt about a toolkit. Hosts may share a root. */
-char *root_host_dir(const char *root, const char *toolkit);
+/* Whether cudaenv laid this directory out, as a toolkit or a compiler. */
+bool root_is_our_tree(const char *dir);
+/* The error for something that is in the way, and not ours to remove. */
+bool root_refuse(const char *path, struct error *err);
 
 /* Tells the hook in every open shell that toolkits or the global choice changed. */
 void root_touch(const char *root);

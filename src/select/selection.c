@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/report.h"
+#include "select/external.h"
 #include "select/lockfile.h"
 #include "select/root.h"
 
@@ -39,6 +40,19 @@ bool global_read(struct toolkit *toolkit, const struct settings *settings, const
 	return error_as(err, ERROR_ABSENT);
 }
 
+/* Ours lead to a toolkit, or did. */
+static bool check_link_is_ours(const char *path, struct error *err)
+{
+	auto_free char *target = path_read_link(path);
+	if (!path_is_taken(path) || str_eq(target, "system"))
+		return true;
+	bool shaped = target && (*target == '/' || str_after(target, "versions/"));
+	if (shaped &&
+	    (!path_exists(path) || root_is_our_tree(path) || external_version(path).count))
+		return true;
+	return root_refuse(path, err);
+}
+
 bool global_write(const struct settings *settings, const struct toolkit *toolkit, struct error *err)
 {
 	auto_free char *current = path_join(settings->root, "current");
@@ -49,7 +63,8 @@ bool global_write(const struct settings *settings, const struct toolkit *toolkit
 		target = path_within(target, settings->root);
 	if (str_eq(old, target))
 		return true;
-	if (!root_create(settings->root, err) ||
+	if (!root_create(settings->root, err) || !check_link_is_ours(current, err) ||
+	    !check_link_is_ours(previous, err) ||
 	    !fs_symlink(str_or(old, "system"), previous, err) ||
 	    !(target ? fs_symlink(target, current, err) : fs_remove(current, err)))
 		return false;

@@ -177,7 +177,8 @@ static json_t *create(const struct settings *settings, const char *platform, con
 bool conda_solve(const struct settings *settings, const char *platform, const struct strlist *specs,
                  struct components *packages, struct error *err)
 {
-	auto_free char *nowhere = xasprintf("/tmp/cudaenv-never-made-%ld", (long)getpid());
+	auto_free char *unique = str_unique();
+	auto_free char *nowhere = xasprintf("/tmp/cudaenv-never-made-%s", unique);
 	json_auto_t *answer = create(settings, platform, nowhere, "--dry-run", specs, err);
 	const json_t *actions = json_object_get(answer, "actions");
 	size_t index;

@@ -5,8 +5,29 @@
 
 #define SIZE_LIMIT (UINT64_C(1) << 50)
 
+/* A value takes up to 250 bytes in memory, however short it is written. NVIDIA's largest manifest
+ * has some thousands. */
+enum {
+	VALUE_LIMIT = 250000
+};
+
+/* Never too few. */
+static size_t count_values(const char *text)
+{
+	size_t count = 0;
+	for (; (text = strpbrk(text, ",[{")); text++)
+		count++;
+	return count;
+}
+
 json_t *manifest_parse(const char *name, const char *text, struct error *err)
 {
+	if (count_values(text) > VALUE_LIMIT) {
+		error_set(err, "%s is not a manifest: it has more than %d values", name,
+		          VALUE_LIMIT);
+		error_hint(err, "the mirror's copy is damaged; try again, or use another mirror");
+		return NULL;
+	}
 	json_error_t problem;
 	json_t *manifest = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
 	if (json_is_object(manifest))

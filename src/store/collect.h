@@ -5,12 +5,13 @@
 
 struct garbage {
 	struct strlist paths;
-	uint64_t bytes; /* that removing them frees */
+	struct strlist host_dirs; /* those of the paths that are such */
+	uint64_t bytes;           /* that removing them frees */
 };
 #define auto_garbage CLEANUP(garbage_release) struct garbage
 
 /* Stored components that no toolkit or compiler was made from, kept downloads, and what hosts
- * remember of toolkits that are gone. */
+ * remember of toolkits that are gone, or have not used for a month. */
 bool garbage_find(struct garbage *garbage, const struct settings *settings, struct error *err);
 bool garbage_remove(struct store *store, const struct garbage *garbage, struct error *err);
 void garbage_release(struct garbage *garbage);

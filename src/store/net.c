@@ -5,6 +5,7 @@
 
 #include <curl/curl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -141,6 +142,22 @@ static void restrict_protocols(CURL *curl, const char *url)
 	curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)REDIRECTS);
 }
 
+/* With CURLOPT_NOSIGNAL, a write to a closed connection would end us. The signal is held back
+ * rather than ignored, which the programs that we start would inherit. */
+static CURLcode perform_without_sigpipe(CURL *curl)
+{
+	sigset_t broken_pipe;
+	sigset_t before;
+	sigemptyset(&broken_pipe);
+	sigaddset(&broken_pipe, SIGPIPE);
+	pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+	CURLcode code = curl_easy_perform(curl);
+	while (sigtimedwait(&broken_pipe, NULL, &(struct timespec){ 0 }) > 0)
+		continue;
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return code;
+}
+
 static CURLcode perform(struct attempt *attempt, const struct settings *settings)
 {
 	CURL *curl = attempt->curl;
@@ -166,7 +183,7 @@ static CURLcode perform(struct attempt *attempt, const struct settings *settings
 	curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
 	restrict_protocols(curl, transfer->url);
 	trust_like_curl(curl);
-	return curl_easy_perform(curl);
+	return perform_without_sigpipe(curl);
 }
 
 enum outcome {

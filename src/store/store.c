@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/fs.h"
+#include "base/lock.h"
 #include "select/root.h"
 
 #include <errno.h>
@@ -13,11 +14,13 @@ enum {
 };
 
 #define SET_ASIDE ".replaced-"
+/* A name that no user has. */
+#define STAGING ".cudaenv-staging"
 
 static void sweep(const char *root)
 {
 	auto_error ignored = { 0 };
-	auto_free char *staging = path_join(root, "tmp");
+	auto_free char *staging = path_join(root, STAGING);
 	fs_remove(staging, &ignored);
 }
 
@@ -30,6 +33,8 @@ static bool recover(const char *root, struct error *err)
 	strlist_each (aside, &left) {
 		auto_free char *dir = path_parent(aside);
 		auto_free char *path = path_join(dir, path_base(aside) + strlen(SET_ASIDE));
+		if (!root_is_our_tree(aside))
+			continue;
 		if (!(path_exists(path) ? fs_remove(aside, err) : fs_rename(aside, path, err)))
 			return false;
 		root_touch(root);
@@ -44,7 +49,7 @@ bool store_open(struct store *store, const struct settings *settings, const char
 	auto_free char *path = path_join(settings->root, "lock");
 	if (!root_create(settings->root, err))
 		return false;
-	int lock = fs_lock(path, purpose, err);
+	int lock = lock_take(path, purpose, store->patience, err);
 	if (lock < 0)
 		return false;
 	*store = (struct store){ .settings = settings, .lock = lock };
@@ -64,7 +69,8 @@ void store_close(struct store *store)
 char *store_stage(struct store *store)
 {
 	/* On NFS, files that are still open elsewhere can keep an old stage from being swept. */
-	return xasprintf("%s/tmp/%ld-%u", store->settings->root, (long)getpid(), ++store->stages);
+	auto_free char *unique = str_unique();
+	return xasprintf("%s/" STAGING "/%s", store->settings->root, unique);
 }
 
 static char *find_in(const char *root, const char *sha256)
@@ -119,8 +125,10 @@ bool store_replace(struct store *store, const char *stage, const char *path, str
 	auto_free char *dir = path_parent(path);
 	if (!fs_mkdirs(dir, err) || !fs_sync(dir, err))
 		return false;
-	if (!path_exists(path))
+	if (!path_is_taken(path))
 		return fs_rename(stage, path, err);
+	if (!root_is_our_tree(path))
+		return root_refuse(path, err);
 	if (renameat2(AT_FDCWD, stage, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
 		return fs_sync(dir, err);
 	if (errno != EINVAL && errno != ENOSYS)
@@ -143,11 +151,11 @@ bool store_discard(struct store *store, const char *path, struct error *err)
 	if (lstat(path, &st) != 0)
 		return true;
 	/* Renamed to the stage itself, which needs no new directory on a full disk. */
-	auto_free char *staging = path_join(store->settings->root, "tmp");
+	auto_free char *staging = path_join(store->settings->root, STAGING);
 	auto_free char *stage = path_exists(staging) ? store_stage(store) : xstrdup(staging);
 	if (rename(path, stage) != 0)
 		return error_errno(err, "cannot remove '%s'", path);
-	auto_error later = { 0 }; /* What stays is swept with the rest of ROOT/tmp. */
+	auto_error later = { 0 }; /* What stays is swept with the other stages. */
 	fs_remove(stage, &later);
 	return true;
 }
@@ -156,7 +164,10 @@ char *store_download_path(const struct settings *settings, const struct componen
 {
 	auto_free char *name = component->sha256 ? xstrdup(component->sha256)
 	                                         : str_fingerprint(component->location);
-	return xasprintf("%s/downloads/%s", settings->root, name);
+	/* The first release kept it under the digest alone. */
+	auto_free char *bare = xasprintf("%s/downloads/%s", settings->root, name);
+	return component->sha256 && path_exists(bare) ? str_steal(&bare)
+	                                              : xasprintf("%s" DOWNLOAD_SUFFIX, bare);
 }
 
 bool store_check_space(const struct settings *settings, const struct components *components,
@@ -187,5 +198,5 @@ bool store_check_space(const struct settings *settings, const struct components 
 	          settings->root, wanted, free_now);
 	return error_hint(
 	        err,
-	        "try --profile minimal, run 'cudaenv gc', or set CUDAENV_ROOT to a larger disk");
+	        "try --profile minimal, run 'cudaenv gc', or set CUDAENV_ROOT to a new directory on a larger disk");
 }

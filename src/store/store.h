@@ -1,6 +1,6 @@
 /* store.h - the right to change a root, and its unpacked components, addressed by digest.
  *
- * One process changes a root at a time. It builds in ROOT/tmp, syncs, and renames into place, so
+ * One process changes a root at a time. It builds in a stage, syncs, and renames into place, so
  * readers need no lock, and whatever a killed process left is swept away by the next. */
 #pragma once
 
@@ -11,7 +11,7 @@
 struct store {
 	const struct settings *settings; /* borrowed; NULL until opened */
 	int lock;
-	unsigned stages;
+	int patience; /* may be set before opening: seconds, as for lock_take() */
 };
 #define auto_store CLEANUP(store_close) struct store
 
@@ -21,7 +21,7 @@ bool store_open(struct store *store, const struct settings *settings, const char
 /* Removes what was staged and not published. May be called twice. */
 void store_close(struct store *store);
 
-/* A fresh name under ROOT/tmp. */
+/* A fresh name in the root, which is swept away unless it is published. */
 char *store_stage(struct store *store);
 
 /* The directory of a stored component, in this root or a shared one; NULL if there is none. It
@@ -36,7 +36,8 @@ bool store_seal(struct tree *tree, struct error *err);
 bool store_publish(struct store *store, const struct strlist *stages, const struct strlist *digests,
                    struct error *err);
 
-/* Syncs the staged directory and makes it `path`, in one step where the filesystem can. */
+/* Syncs the staged directory and makes it `path`, in one step where the filesystem can. Only a tree
+ * of our own is replaced. */
 bool store_replace(struct store *store, const char *stage, const char *path, struct error *err);
 /* Takes a directory out of sight in one step, then deletes it. */
 bool store_discard(struct store *store, const char *path, struct error *err);
@@ -46,3 +47,5 @@ bool store_check_space(const struct settings *settings, const struct components 
                        struct error *err);
 /* Where a component's download is kept until it is stored. */
 char *store_download_path(const struct settings *settings, const struct component *component);
+
+#define DOWNLOAD_SUFFIX ".cudaenv-part"

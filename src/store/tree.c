@@ -44,13 +44,16 @@ static bool is_acceptable(const char *path)
 	return path_is_plain(path) && strlen(path) <= NAME_LIMIT;
 }
 
-static int descend(int from, const char *name)
+static int descend(const struct tree *tree, int from, const char *name)
 {
 	int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
 	int fd = openat(from, name, flags);
 	if (fd >= 0 || errno != ENOENT || mkdirat(from, name, 0755) != 0)
 		return fd;
-	return openat(from, name, flags);
+	fd = openat(from, name, flags);
+	if (fd >= 0)
+		fs_inherit_owner(fd, tree->dir);
+	return fd;
 }
 
 /* Makes parent_fd the directory that holds path, creating it one real directory at a time. */
@@ -65,7 +68,7 @@ static bool enter_parent(struct tree *tree, const char *path, struct error *err)
 	strlist_words(&steps, parent, "/");
 	str_replace(&tree->parent, NULL);
 	for (size_t i = 0; i < steps.count; i++) {
-		int next = descend(i ? tree->parent_fd : tree->fd, steps.items[i]);
+		int next = descend(tree, i ? tree->parent_fd : tree->fd, steps.items[i]);
 		cleanup_close(&tree->parent_fd);
 		tree->parent_fd = next;
 		if (next < 0 && (errno == ELOOP || errno == ENOTDIR))

@@ -122,7 +122,7 @@ manifest["libfabric9"]["license"] = "NVIDIA Driver"'
 	lacks "$err" conda
 	absent "$ROOT/store"
 	absent "$ROOT/versions"
-	absent "$ROOT/tmp"
+	absent "$ROOT/.cudaenv-staging"
 }
 
 @test "an old release is fetched as the runfile that the table names, and must match its digest" {

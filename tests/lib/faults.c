@@ -2,6 +2,8 @@
  *   FAULT_AT=N with FAULT=kill   SIGKILL in place of the Nth
  *   FAULT_AT=N with FAULT=full   ENOSPC from the Nth on, for those that need space
  *   FAULT=no-links               as on a filesystem without hard links or exchanging renames
+ *   FAULT=swap                   while a directory named FAULT_DIR is emptied, a link to FAULT_LINK
+ *                                takes its place
  * FAULT_LOG names a file that gets one line for each call. */
 #include <dlfcn.h>
 #include <errno.h>
@@ -144,8 +146,30 @@ int unlink(const char *path)
 	return lstat(path, &st) == 0 && step("unlink", path, false) ? -1 : REAL(unlink)(path);
 }
 
+static void swap_in_link(int dir, const char *path)
+{
+	static bool done;
+	char whole[4096];
+	char aside[4200];
+	char real[4096];
+	const char *name = getenv("FAULT_DIR");
+	const char *target = getenv("FAULT_LINK");
+	snprintf(whole, sizeof(whole), "/proc/self/fd/%d/%s", dir, path);
+	if (done || !name || !target || !realpath(*path == '/' ? path : whole, real))
+		return;
+	*strrchr(real, '/') = '\0';
+	if (strcmp(basename(real), name) != 0)
+		return;
+	snprintf(aside, sizeof(aside), "%s.moved", real);
+	done = rename(real, aside) == 0 && symlink(target, real) == 0;
+	if (done)
+		fputs("swapped\n", stderr);
+}
+
 int unlinkat(int dir, const char *path, int flags)
 {
+	if (is_fault("swap"))
+		swap_in_link(dir, path);
 	return step("unlink", path, false) ? -1 : REAL(unlinkat)(dir, path, flags);
 }
 

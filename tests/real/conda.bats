@@ -16,7 +16,7 @@ setup() {
 	export CUDAENV_CONDA=/nowhere
 	builds_every_way 12.4.1
 	same "$(cudaenv exec 12.4 pkg-config --variable=libdir cudart-12.4)" "$ROOT/versions/12.4.1/targets/x86_64-linux/lib"
-	same "$(grep -rlF "$ROOT/tmp" "$ROOT/versions" || :)" ""
+	same "$(grep -rlF "$ROOT/.cudaenv-staging" "$ROOT/versions" || :)" ""
 }
 
 @test "13.2 from conda builds every way, gains a component, and is locked and repaired" {
