@@ -54,6 +54,11 @@ libexec_cudaenv_cudaenv_shim_LDFLAGS = $(AM_LDFLAGS) $(SHIM_LDFLAGS)
 libexec_cudaenv_cudaenv_shim_LDADD = $(light_libs)
 libexec_cudaenv_cudaenv_shim_DEPENDENCIES = liblight.a
 
+unmetdir = $(pkglibexecdir)/unmet/bin
+unmet_SCRIPTS = libexec/cudaenv/unmet/bin/nvcc
+$(unmet_SCRIPTS): shims/unmet-nvcc.sh
+	$(AM_V_GEN)$(MKDIR_P) libexec/cudaenv/unmet/bin && $(INSTALL_SCRIPT) $(srcdir)/shims/unmet-nvcc.sh $@
+
 assets.c: $(assets) build-aux/embed Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed $(srcdir) $(assets) >$@.tmp && mv $@.tmp $@
 
@@ -64,8 +69,8 @@ bashcompletion_DATA = share/completions/cudaenv.bash
 zshcompletion_DATA = share/completions/_cudaenv
 fishcompletion_DATA = share/completions/cudaenv.fish
 
-CLEANFILES = assets.c
-EXTRA_DIST = $(assets) build-aux/embed bootstrap README.md CONTRIBUTING.md
+CLEANFILES = assets.c $(unmet_SCRIPTS)
+EXTRA_DIST = $(assets) shims/unmet-nvcc.sh build-aux/embed bootstrap README.md CONTRIBUTING.md
 
 include tests/files.am
 include packaging/files.am

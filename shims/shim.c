@@ -62,17 +62,16 @@ static int run_toolkit(const struct settings *settings, const struct selection *
 	/* With no compiler, nvcc explains itself; but it must not use another than was asked for.
 	 */
 	auto_pairing pairing = { 0 };
-	struct pairing_query query = { settings, &selection->toolkit, base,
-		                       selection->project.gcc };
+	struct pairing_query query = { settings, &selection->toolkit, base, &selection->project };
 	if (!str_eq(tool, "nvcc"))
 		pairing_recall(&pairing, &query);
-	else if (!pairing_get(&pairing, &query, &err) && (query.gcc || settings->gcc))
+	else if (!pairing_get(&pairing, &query, &err) && pairing_requested_gcc(&query))
 		return fail(&err, STATUS_CANNOT_RUN);
 
 	auto_activated active = { 0 };
 	activate(&active,
 	         &(struct activation){ settings, &selection->toolkit, &selection->project,
-	                               &pairing },
+	                               .pairing = &pairing },
 	         base);
 	return become(program, argv, &active.env);
 }

@@ -4,7 +4,7 @@
 
 _cudaenv_look() {
 	local file text left
-	_cudaenv_now="${PATH-}|${CUDAENV_VERSION-}|${CUDAENV_STATE-}|${CUDAENV_ROOT-}|${VIRTUAL_ENV-}|${CONDA_PREFIX-}"
+	_cudaenv_now="${PATH-}|${CUDAENV_VERSION-}|${CUDAENV_STATE-}|${CUDAENV_ROOT-}|${VIRTUAL_ENV-}|${CONDA_PREFIX-}|${LOADEDMODULES-}"
 	for file in ${_cudaenv_watch[@]+"${_cudaenv_watch[@]}"}; do
 		[[ -e $file ]] || continue
 		_cudaenv_now+="|$file"
@@ -22,6 +22,23 @@ _cudaenv_settle() {
 	_cudaenv_look
 	_cudaenv_seen=$_cudaenv_now
 	_cudaenv_dir=$PWD
+	_cudaenv_paths="${PATH-}|${LD_LIBRARY_PATH-}|${CUDAENV_VERSION-}|${CUDAENV_ROOT-}"
+}
+
+# In 'PATH=/usr/bin cudaenv current', the value is lent for one command, and to build on it would make
+# it permanent. Such a value hides the global variable, so that setting that one changes nothing.
+_cudaenv_lent() (
+	for name in PATH LD_LIBRARY_PATH PKG_CONFIG_PATH LIBRARY_PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH \
+		CUDA_HOME CUDAHOSTCXX NVCC_CCBIN NVCC_PREPEND_FLAGS CC CXX CUDAENV_VERSION CUDAENV_ROOT; do
+		if declare -g "$name=_cudaenv" 2>/dev/null && [[ ${!name-} != _cudaenv ]]; then return 0; fi
+	done
+	return 1
+)
+
+_cudaenv_moved() {
+	if [[ "${PATH-}|${LD_LIBRARY_PATH-}|${CUDAENV_VERSION-}|${CUDAENV_ROOT-}" == "${_cudaenv_paths-}" ]] || ! _cudaenv_lent; then
+		_cudaenv_sync announce
+	fi
 }
 
 # $1 is "announce" to say which toolkit is taken, or "warn" for warnings only.
@@ -42,12 +59,12 @@ _cudaenv_wrap() {
 	local inner="builtin $1" body
 	if declare -F "$1" >/dev/null; then
 		body=$(declare -f "$1")
-		[[ $body != *_cudaenv_sync* ]] || return 0
+		[[ $body != *_cudaenv_sync* && $body != *_cudaenv_moved* ]] || return 0
 		_cudaenv_wrapped=$((${_cudaenv_wrapped:-0} + 1))
 		inner=_cudaenv_user${_cudaenv_wrapped}_$1
 		eval "_cudaenv_user${_cudaenv_wrapped}_$body"
 	fi
-	eval "function $1 { $inner \"\$@\" && _cudaenv_sync announce; }"
+	eval "function $1 { $inner \"\$@\" && _cudaenv_moved; }"
 }
 
 _cudaenv_prompt() {
@@ -71,7 +88,7 @@ function cudaenv {
 		;;
 	*) "$_cudaenv_program" "$@" || status=$? ;;
 	esac
-	_cudaenv_sync warn
+	_cudaenv_lent || _cudaenv_sync warn
 	return "$status"
 }
 

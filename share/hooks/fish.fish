@@ -2,7 +2,7 @@
 # directory, a few variables, and the files that the last choice depended on.
 
 function _cudaenv_look
-    set -g _cudaenv_now "$PWD|$PATH|$CUDAENV_VERSION|$CUDAENV_STATE|$CUDAENV_ROOT|$VIRTUAL_ENV|$CONDA_PREFIX"
+    set -g _cudaenv_now "$PWD|$PATH|$CUDAENV_VERSION|$CUDAENV_STATE|$CUDAENV_ROOT|$VIRTUAL_ENV|$CONDA_PREFIX|$LOADEDMODULES"
     for file in $_cudaenv_watch
         test -e $file; or continue
         set -a _cudaenv_now $file
@@ -20,6 +20,11 @@ end
 function _cudaenv_sync --argument-names voice
     _cudaenv_look
     test "$_cudaenv_now" != "$_cudaenv_seen"; or _cudaenv_appeared; or return 0
+    # In 'PATH=/usr/bin cudaenv current', the value is lent for one command, and to build on it would
+    # make it permanent.
+    for name in PATH LD_LIBRARY_PATH PKG_CONFIG_PATH LIBRARY_PATH CPATH CUDA_HOME CUDAENV_VERSION CUDAENV_ROOT
+        set -ql $name; and return 0
+    end
     status is-interactive; and not status is-command-substitution; or set voice silent
     $_cudaenv_program hook fish $voice "$_cudaenv_said" | source
     _cudaenv_look

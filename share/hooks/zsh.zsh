@@ -4,7 +4,7 @@
 _cudaenv_look() {
 	emulate -L zsh
 	local file text
-	typeset -g _cudaenv_now="$PWD|$PATH|$CUDAENV_VERSION|$CUDAENV_STATE|$CUDAENV_ROOT|$VIRTUAL_ENV|$CONDA_PREFIX"
+	typeset -g _cudaenv_now="$PWD|$PATH|$CUDAENV_VERSION|$CUDAENV_STATE|$CUDAENV_ROOT|$VIRTUAL_ENV|$CONDA_PREFIX|$LOADEDMODULES"
 	for file in "${_cudaenv_watch[@]}"; do
 		[[ -e $file ]] || continue
 		text=
@@ -39,7 +39,10 @@ function cudaenv {
 		;;
 	*) "$_cudaenv_program" "$@" || result=$? ;;
 	esac
-	_cudaenv_sync warn
+	# After 'PATH=/usr/bin cudaenv current', zsh puts that variable back, and none of those that we built on
+	# it. It cannot be told from one that stays, so what is in doubt is left to the next prompt.
+	case ${1-} in current | versions | list | ls | which | prefix | exec | env | check | doctor | recommend | compare) return "$result" ;; esac
+	if [[ -z ${CUDAENV_ACTIVE-} || :$PATH: == *":${CUDA_HOME-}/bin:"* ]]; then _cudaenv_sync warn; fi
 	return "$result"
 }
 

@@ -27,7 +27,7 @@ static void prepend(struct activated *result, const char *name, const char *dir,
 /* Forward compatibility is a newer driver library, and does harm over a newer kernel module. */
 static bool compat_is_newer(const struct toolkit *toolkit)
 {
-	if (!str_has_word(rows_get(&toolkit->record, "parts"), "compat"))
+	if (!strlist_has(&toolkit->record.parts, "compat"))
 		return false;
 	auto_strlist libraries = { 0 };
 	auto_free char *kernel = driver_kernel_release();
@@ -37,20 +37,25 @@ static bool compat_is_newer(const struct toolkit *toolkit)
 	                       version_of(kernel)) > 0;
 }
 
+static void find_shadowed(struct activated *result, const struct activation *how)
+{
+	auto_free char *libraries = path_join(how->toolkit->path, "lib64");
+	auto_free char *project =
+	        how->project && how->project->path ? path_parent(how->project->path) : NULL;
+	python_prefixes(&result->env, project, &result->pythons);
+	strlist_each (prefix, &result->pythons)
+		if (!result->shadowed)
+			result->shadowed = python_shadowed_library(prefix, libraries);
+}
+
 static void set_library_path(struct activated *result, const struct activation *how)
 {
 	const char *home = how->toolkit->path;
 	enum tristate wish = how->project && how->project->library_path != TRISTATE_UNSET
 	                             ? how->project->library_path
 	                             : how->settings->library_path;
-	if (wish == TRISTATE_AUTO) {
-		auto_strlist prefixes = { 0 };
-		auto_free char *libraries = path_join(home, "lib64");
-		python_prefixes(&result->env, how->project ? how->project->path : NULL, &prefixes);
-		strlist_each (prefix, &prefixes)
-			if (!result->shadowed)
-				result->shadowed = python_shadowed_library(prefix, libraries);
-	}
+	if (wish == TRISTATE_AUTO)
+		find_shadowed(result, how);
 	if (compat_is_newer(how->toolkit))
 		prepend(result, "LD_LIBRARY_PATH", home, "compat");
 	if (wish != TRISTATE_OFF && !result->shadowed)
@@ -137,13 +142,30 @@ static void activate_toolkit(struct activated *result, const struct activation *
 	set(result, ACTIVE_VARIABLE, how->toolkit->name);
 }
 
+/* Puts an nvcc that only says what is wrong where the system's would be found. */
+static void refuse_compiling(struct activated *result, const struct activation *how)
+{
+	auto_free char *home = path_helper(UNMET_DIR);
+	auto_free char *nvcc = path_join(home, "bin/nvcc");
+	prepend(result, "PATH", home, "bin");
+	set(result, UNMET_VARIABLE, how->unmet);
+	if (how->toolkit->name)
+		return;
+	set(result, "CUDA_HOME", home);
+	set(result, "CUDA_PATH", home);
+	set(result, "CUDAToolkit_ROOT", home);
+	set(result, "CUDACXX", nvcc);
+}
+
 void activate(struct activated *result, const struct activation *how, const struct strlist *base)
 {
 	activated_release(result);
 	env_copy(&result->env, base);
-	if (how->toolkit->name)
-		foreign_remove(&result->env, how->settings, how->toolkit->path);
-	prepend(result, "PATH", how->settings->root, "shims");
+	foreign_remove(&result->env, how->settings, how->toolkit->path, &result->set_aside);
+	if (how->unmet)
+		refuse_compiling(result, how);
+	if (how->settings->root)
+		prepend(result, "PATH", how->settings->root, "shims");
 	if (how->toolkit->name)
 		activate_toolkit(result, how);
 	state_record(base, &result->env);
@@ -153,6 +175,8 @@ void activated_release(struct activated *result)
 {
 	strlist_release(&result->env);
 	strlist_release(&result->names);
+	strlist_release(&result->set_aside);
+	strlist_release(&result->pythons);
 	free(result->shadowed);
 	result->shadowed = NULL;
 }

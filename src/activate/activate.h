@@ -14,16 +14,18 @@
 /* All borrowed. */
 struct activation {
 	const struct settings *settings;
-	const struct toolkit
-	        *toolkit; /* none: the choice cannot be met, and only the shims go on PATH */
+	const struct toolkit *toolkit; /* none, if the choice cannot be met */
 	const struct project *project; /* may be NULL */
 	const struct pairing *pairing; /* may be NULL */
+	const char *unmet; /* why nvcc must refuse to work, as lines for the terminal; or NULL */
 };
 
 struct activated {
 	struct strlist env;
 	struct strlist names; /* the variables that were set, even to the value that they had */
 	char *shadowed;       /* the Python library for whose sake LD_LIBRARY_PATH was left alone */
+	struct strlist pythons;   /* the environments that were searched for one */
+	struct strlist set_aside; /* the directories of others' toolkits that were taken off PATH */
 };
 #define auto_activated CLEANUP(activated_release) struct activated
 

@@ -27,13 +27,22 @@ static void define(struct strbuf *out, const char *name, const char *value)
 	strbuf_printf(out, "_cudaenv_%s=%s\n", name, quoted);
 }
 
+bool envfile_is_for_another_root(const char *root, const char *toolkit)
+{
+	auto_free char *path = envfile_path(root, toolkit);
+	auto_free char *text = fs_read_text(path, 1 << 20);
+	auto_strbuf line = { 0 };
+	define(&line, "root", root);
+	return is_ours(path) && !strstr(text, strbuf_text(&line));
+}
+
 /* Taken from a real activation, so that the file and the hook cannot disagree. */
 static char *compiler_lines(const struct settings *settings, const struct toolkit *toolkit,
                             const struct pairing *pairing)
 {
 	auto_strlist empty = { 0 };
 	auto_activated active = { 0 };
-	activate(&active, &(struct activation){ settings, toolkit, NULL, pairing }, &empty);
+	activate(&active, &(struct activation){ settings, toolkit, .pairing = pairing }, &empty);
 	struct strbuf out = { 0 };
 	define(&out, "cxx", pairing && !pairing->is_default ? pairing->compiler.cxx : NULL);
 	define(&out, "ccbin", env_get(&active.env, "NVCC_CCBIN"));

@@ -12,3 +12,6 @@ bool envfile_write(const struct settings *settings, const struct toolkit *toolki
 
 /* A file of that name that cudaenv did not write stays. */
 bool envfile_remove(const char *root, const char *toolkit, struct error *err);
+
+/* Whether the file is there, and dates from before the root was moved. */
+bool envfile_is_for_another_root(const char *root, const char *toolkit);

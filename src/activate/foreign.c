@@ -13,7 +13,7 @@ static bool in_root(const char *entry, const char *root)
 
 static bool in_any_root(const char *entry, const struct settings *settings)
 {
-	bool found = in_root(entry, settings->root);
+	bool found = settings->root && in_root(entry, settings->root);
 	strlist_each (root, &settings->shared_roots)
 		found = found || in_root(entry, root);
 	return found;
@@ -67,7 +67,7 @@ static void store_list(struct strlist *env, const char *name, const struct strli
 }
 
 static void clean(struct strlist *env, const char *name, const struct settings *settings,
-                  const char *active, const char *substitute)
+                  const char *active, const char *substitute, struct strlist *set_aside)
 {
 	auto_strlist entries = { 0 };
 	bool changed = false;
@@ -76,7 +76,9 @@ static void clean(struct strlist *env, const char *name, const struct settings *
 		const char *entry = entries.items[i];
 		if (!is_foreign(entry, settings, str_or(env_get(env, "CUDA_HOME"), NULL)))
 			continue;
-		auto_free char *ours = substitute
+		if (str_eq(name, "PATH") && !in_any_root(entry, settings))
+			strlist_add(set_aside, entry);
+		auto_free char *ours = substitute && active
 		                               ? xasprintf("%s/%s%s", active, substitute,
 		                                           strstr(entry, "/stubs") ? "/stubs" : "")
 		                               : NULL;
@@ -89,7 +91,8 @@ static void clean(struct strlist *env, const char *name, const struct settings *
 		store_list(env, name, &entries);
 }
 
-void foreign_remove(struct strlist *env, const struct settings *settings, const char *active)
+void foreign_remove(struct strlist *env, const struct settings *settings, const char *active,
+                    struct strlist *set_aside)
 {
 	static const struct {
 		const char *name, *substitute;
@@ -103,7 +106,7 @@ void foreign_remove(struct strlist *env, const struct settings *settings, const 
 		{ "CPLUS_INCLUDE_PATH", "include" },
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
-		clean(env, paths[i].name, settings, active, paths[i].substitute);
+		clean(env, paths[i].name, settings, active, paths[i].substitute, set_aside);
 }
 
 void foreign_forget_stale(struct strlist *env, const struct settings *settings)
@@ -123,6 +126,10 @@ void foreign_forget_stale(struct strlist *env, const struct settings *settings)
 		strlist_remove(&entries, i--);
 		strlist_remove(&entries, i);
 	}
+	for (size_t i = entries.count; i-- > 0;)
+		if (str_ends(entries.items[i], "/cudaenv/" UNMET_DIR "/bin") &&
+		    !env_get(env, UNMET_VARIABLE))
+			strlist_remove(&entries, i);
 	if (entries.count != count)
 		store_list(env, "PATH", &entries);
 }

@@ -80,7 +80,8 @@ char *module_text(const struct activation *how, enum module_language language, s
 	const struct language *spelling = &languages[language];
 	auto_activated plain = { 0 };
 	auto_activated paired = { 0 };
-	activate_alone(&plain, &(struct activation){ how->settings, how->toolkit, NULL, NULL });
+	activate_alone(&plain,
+	               &(struct activation){ how->settings, how->toolkit, .pairing = NULL });
 	activate_alone(&paired, how);
 
 	auto_strbuf text = { 0 };

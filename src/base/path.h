@@ -42,5 +42,5 @@ char *path_search(const char *list, const char *name);
 
 /* The running program. */
 char *path_self(void);
-/* One of cudaenv's programs in libexec, found relative to the running one. */
+/* One of cudaenv's files in libexec, found relative to the running one. */
 char *path_helper(const char *name);

@@ -7,6 +7,11 @@ void report_listen(const struct listener *listener)
 	current = listener;
 }
 
+bool report_is_heard(void)
+{
+	return current != NULL;
+}
+
 void report(enum report_level level, const char *format, ...)
 {
 	if (!current)

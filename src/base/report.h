@@ -4,6 +4,8 @@
 
 #include "base/mem.h"
 
+#include <stdbool.h>
+
 enum report_level {
 	REPORT_INFO,
 	REPORT_NOTE,
@@ -22,6 +24,8 @@ struct listener {
 
 /* Borrowed for the rest of the run. NULL drops reports again. */
 void report_listen(const struct listener *listener);
+
+bool report_is_heard(void);
 
 void report(enum report_level level, const char *format, ...) PRINTF_LIKE(2, 3);
 void report_progress(const struct progress *progress);

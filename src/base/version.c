@@ -142,12 +142,14 @@ static bool parse_range(const char *text, struct spec *spec, struct strbuf *spel
 	return clauses.count > 0;
 }
 
-/* An adopted name starts with a letter; "12.4.1+cudnn8.9.7" names a toolkit with add-ons. */
+/* An adopted name starts with a letter; "12.4.1+cudnn8.9.7" and "12.4.1-3f2a9c1d" are names too. */
 static bool is_toolkit_name(const char *text)
 {
 	struct version version;
 	const char *rest = version_scan(text, &version);
-	return str_is_name(text) && (isalpha((unsigned char)*text) || (rest && *rest == '+'));
+	bool tagged = rest && *rest == '-' && strspn(rest + 1, "0123456789abcdef") == 8;
+	return str_is_name(text) &&
+	       (isalpha((unsigned char)*text) || tagged || (rest && *rest == '+'));
 }
 
 bool spec_parse(const char *text, struct spec *spec, struct error *err)

@@ -6,7 +6,7 @@
 
 static void suggest_repair(struct finding *finding, const struct toolkit *toolkit)
 {
-	if (rows_get(&toolkit->record, "profile"))
+	if (toolkit_is_installed(toolkit))
 		finding_fix(finding, "run 'cudaenv verify --repair %s'", toolkit->name);
 	else
 		finding_fix(finding, "repair that installation, or run 'cudaenv install %u.%u'",
@@ -57,13 +57,13 @@ static void explain_glibc(struct verdict *verdict, const struct toolkit_use *use
 	        verdict_fail(verdict, "compile", "glibc-headers",
 	                     "the headers of CUDA %s clash with those of glibc %u.%u",
 	                     toolkit->name, glibc.part[0], glibc.part[1]);
-	if (rows_get(&toolkit->record, "profile"))
+	if (toolkit_is_installed(toolkit))
 		finding_fix(finding,
 		            "run 'CUDAENV_GLIBC_FIX=on cudaenv install %s', which mends them",
 		            toolkit->name);
 	else
 		finding_fix(finding, "run 'cudaenv adopt %s', which makes a mended view of it",
-		            str_or(rows_get(&toolkit->record, "origin"), toolkit->path));
+		            toolkit_origin(toolkit));
 }
 
 static void explain(struct verdict *verdict, const struct toolkit_use *use, const char *stage,

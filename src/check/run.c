@@ -48,8 +48,8 @@ bool stage_load(struct verdict *verdict, const struct test_build *test)
 	    same_release(verdict->nvcc, toolkit->version))
 		return true;
 	/* pip lets a toolkit's wheels drift apart within a major version, and that works. */
-	bool tolerable = !rows_get(&toolkit->record, "profile") &&
-	                 verdict->nvcc.part[0] == verdict->header.part[0];
+	bool tolerable =
+	        !toolkit_is_installed(toolkit) && verdict->nvcc.part[0] == verdict->header.part[0];
 	auto_free char *message =
 	        xasprintf("CUDA %s compiled with nvcc %u.%u and the headers of %u.%u",
 	                  toolkit->name, verdict->nvcc.part[0], verdict->nvcc.part[1],

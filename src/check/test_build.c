@@ -17,7 +17,8 @@ void test_build_environment(struct strlist *env, const struct toolkit_use *use,
 	auto_activated active = { 0 };
 	activate(&active,
 	         &(struct activation){ use->settings, use->toolkit,
-	                               &(struct project){ .library_path = TRISTATE_ON }, pairing },
+	                               &(struct project){ .library_path = TRISTATE_ON },
+	                               .pairing = pairing },
 	         use->base);
 	strlist_release(env);
 	env_copy(env, &active.env);

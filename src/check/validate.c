@@ -31,15 +31,26 @@ static bool run_stages(struct verdict *verdict, const struct toolkit_use *use, b
 	return !err->message;
 }
 
+/* To find no compiler is no error. */
+static bool choose_unchecked(struct pairing *pairing, const struct pairing_query *query,
+                             struct error *err)
+{
+	auto_error none = { 0 };
+	return !pairing_get(pairing, query, &none) || pairing_store(pairing, query, err);
+}
+
 /* The environment file is for everyone, so a project's own compiler stays out of it. */
 static bool write_entry_points(const struct toolkit_use *use, const struct pairing *pairing,
                                struct error *err)
 {
-	auto_free char *file = envfile_path(use->settings->root, use->toolkit->name);
-	bool general = !use_pairing_query(use).gcc;
-	return shims_refresh(use->settings, err) &&
-	       ((!general && path_exists(file)) ||
-	        envfile_write(use->settings, use->toolkit, pairing, err));
+	if (!shims_refresh(use->settings, err))
+		return false;
+	if (!use->project || !use->project->request.gcc)
+		return envfile_write(use->settings, use->toolkit, pairing, err);
+	struct pairing_query query = { use->settings, use->toolkit, use->base, NULL };
+	auto_pairing general = { 0 };
+	return choose_unchecked(&general, &query, err) &&
+	       envfile_write(use->settings, use->toolkit, &general, err);
 }
 
 bool validate(struct verdict *verdict, const struct toolkit_use *use, enum effort effort,
@@ -79,9 +90,6 @@ bool prepare_unchecked(const struct toolkit_use *use, struct error *err)
 {
 	struct pairing_query query = use_pairing_query(use);
 	auto_pairing pairing = { 0 };
-	auto_error none = { 0 };
-	if (!root_create(use->settings->root, err) ||
-	    (pairing_get(&pairing, &query, &none) && !pairing_store(&pairing, &query, err)))
-		return false;
-	return write_entry_points(use, &pairing, err);
+	return root_create(use->settings->root, err) && choose_unchecked(&pairing, &query, err) &&
+	       write_entry_points(use, &pairing, err);
 }

@@ -22,8 +22,7 @@ static bool kind_named(const char *name, enum verdict_kind *kind)
 
 struct pairing_query use_pairing_query(const struct toolkit_use *use)
 {
-	return (struct pairing_query){ use->settings, use->toolkit, use->base,
-		                       use->project ? use->project->gcc : 0 };
+	return (struct pairing_query){ use->settings, use->toolkit, use->base, use->project };
 }
 
 void use_stamp(struct strbuf *buf, const struct toolkit_use *use, const struct pairing *pairing)
@@ -100,7 +99,8 @@ static char *stored_path(const struct toolkit_use *use, const struct pairing *pa
 	use_stamp(&key, use, pairing);
 	driver_stamp(&key, use->base);
 	if (!pairing->compiler.cxx)
-		strbuf_printf(&key, "%d %d", use_pairing_query(use).gcc, use->settings->gcc);
+		strbuf_printf(&key, "%d %d", use->project ? use->project->request.gcc : 0,
+		              use->settings->gcc);
 	auto_free char *fingerprint = str_fingerprint(strbuf_text(&key));
 	auto_free char *name = xasprintf("verdict-%s", fingerprint);
 	return host_file(use->settings->root, use->toolkit->name, name);

@@ -84,14 +84,14 @@ static void look_at_machine(struct needs *needs, const struct settings *settings
 }
 
 /* A project file that cannot be read adds nothing; whatever uses it says why. */
-static void read_project(struct needs *needs, const struct settings *settings, const char *dir)
+static void read_project(struct needs *needs, const struct settings *settings)
 {
 	auto_project project = { 0 };
 	auto_error ignored = { 0 };
 	needs->gcc = settings->gcc;
-	if (!dir || !project_find(&project, dir, NULL, &ignored))
+	if (!project_find(&project, NULL, &ignored))
 		return;
-	needs->gcc = project.gcc ? project.gcc : settings->gcc;
+	needs->gcc = project.request.gcc ? project.request.gcc : settings->gcc;
 	strlist_each (arch, &project.arch)
 		if (version_of(arch).count)
 			add_gpu(&needs->driver, "project's arch", (int)version_of(arch).part[0]);
@@ -118,10 +118,10 @@ bool needs_gather(struct needs *needs, const struct settings *settings,
 	needs->elsewhere = described->gpus.count || described->driver;
 	if (!needs->elsewhere)
 		look_at_machine(needs, settings, &guarded);
-	read_project(needs, settings, workspace.here);
+	read_project(needs, settings);
 	if (!described->frameworks.count) {
 		auto_python python = { 0 };
-		python_find(&python, &workspace, settings, &base);
+		python_find(&python, workspace.project, settings, &base);
 		frameworks_installed(&needs->frameworks, &python);
 		frameworks_pinned(&needs->frameworks, &workspace);
 	}

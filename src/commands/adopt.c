@@ -2,11 +2,6 @@
 #include "commands/session.h"
 #include "source/adopted.h"
 
-static const char *origin_of(const struct toolkit *toolkit)
-{
-	return str_or(rows_get(&toolkit->record, "origin"), toolkit->path);
-}
-
 static void explain_runtime(const struct installation *found, struct error *err)
 {
 	auto_free char *version = version_text(found->version, 2);
@@ -25,7 +20,7 @@ static char *choose_name(const struct settings *settings, const struct installat
 	toolkits_of_root(&known, settings->root);
 	array_each (toolkit, &known) {
 		strlist_add(&taken, toolkit->name);
-		if (!str_eq(origin_of(toolkit), found->dir) || strchr(toolkit->name, '+'))
+		if (!str_eq(toolkit_origin(toolkit), found->dir) || toolkit->identity.count)
 			continue;
 		if (!wanted || str_eq(wanted, toolkit->name))
 			return xstrdup(toolkit->name);
@@ -114,7 +109,7 @@ static enum status run(struct invocation *call, struct error *err)
 	if (name && !call->arguments.count)
 		return usage_error(call, err, "--name needs a path");
 	if (name &&
-	    (spec_of(name).kind != SPEC_NAME || version_of(name).count || strchr(name, '+')))
+	    (spec_of(name).kind != SPEC_NAME || version_of(name).count || identity_of(name).count))
 		return usage_error(
 		        call, err,
 		        "'%s' cannot be a name: start with a letter, use letters, digits and ._-, and let it not read as a version",

@@ -10,7 +10,7 @@ static json_t *json_version(struct version version)
 
 static bool is_mended(const struct toolkit *toolkit)
 {
-	return str_eq(rows_get(&toolkit->record, "glibc_fix"), "applied");
+	return toolkit->record.glibc_fix == GLIBC_FIX_APPLIED;
 }
 
 static void print_json(const struct verdict *verdict, const struct toolkit *toolkit,

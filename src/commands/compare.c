@@ -85,7 +85,7 @@ static void add_installed(struct strlist *versions, const struct settings *setti
 	auto_toolkits toolkits = { 0 };
 	toolkits_list(&toolkits, settings);
 	array_each (toolkit, &toolkits)
-		if (toolkit->root && !strchr(toolkit->name, '+'))
+		if (toolkit->root && !toolkit->identity.count)
 			strlist_add_once(versions, toolkit->name);
 }
 

@@ -44,8 +44,11 @@ static bool list_compilers(struct strlist *majors, const struct project *project
                            struct version release, struct error *err)
 {
 	struct compiler_limits limits = compiler_limits(NULL, release);
-	int newest = project->gcc ? project->gcc : limits.gcc ? limits.gcc : NEWEST_GCC_GUESS;
-	for (int major = newest; major >= (project->gcc ? project->gcc : 1); major--) {
+	int newest = project->request.gcc ? project->request.gcc
+	             : limits.gcc         ? limits.gcc
+	                                  : NEWEST_GCC_GUESS;
+	for (int major = newest; major >= (project->request.gcc ? project->request.gcc : 1);
+	     major--) {
 		auto_free char *objection = compiler_objection(
 		        &limits, false, (struct version){ { (unsigned)major }, 1 });
 		if (!objection)
@@ -53,7 +56,8 @@ static bool list_compilers(struct strlist *majors, const struct project *project
 	}
 	if (majors->count)
 		return true;
-	error_set(err, "gcc %d is asked for, but the locked CUDA cannot use it", project->gcc);
+	error_set(err, "gcc %d is asked for, but the locked CUDA cannot use it",
+	          project->request.gcc);
 	return error_hint(err, "set gcc to %d, or remove it", compiler_best_gcc(&limits));
 }
 
@@ -67,30 +71,36 @@ static const char *default_base(const struct strlist *majors)
 
 static char *locked_name(const struct lockfile *lock)
 {
-	struct strbuf name = { 0 };
-	strbuf_puts(&name, lock->exact.version.text);
+	struct identity identity = identity_of(lock->exact.version.text);
 	const struct rows *libraries = asset_table("libraries");
 	array_each (row, libraries) {
 		const struct wanted_library *locked = request_library(&lock->exact, row->items[0]);
 		if (locked)
-			strbuf_printf(&name, "+%s%s", locked->name, locked->version.text);
+			identity_add_library(&identity, locked->name,
+			                     version_of(locked->version.text));
 	}
-	return strbuf_detach(&name);
+	return identity_name(&identity);
 }
 
 static bool needs_conda(const struct lockfile *lock)
 {
-	bool found = str_eq(lock->source, "conda");
-	array_each (component, &lock->components)
-		found = found || strchr(component->version, '+');
-	return found;
+	array_each (platform, &lock->platforms) {
+		if (platform->compiler.count)
+			return true;
+		array_each (library, &platform->libraries)
+			if (library->source == SOURCE_CONDA)
+				return true;
+	}
+	return lock->source == SOURCE_CONDA;
 }
 
 /* From a real activation of the toolkit as the image will have it. */
 static char *environment_lines(const struct project *project, char *name)
 {
 	auto_free char *home = xasprintf(IMAGE_ROOT "/versions/%s", name);
-	struct toolkit toolkit = { name, home, .version = version_of(name), .composed = true };
+	struct toolkit toolkit = {
+		.name = name, .path = home, .version = version_of(name), .composed = true
+	};
 	struct project there = { .export_cc = project->export_cc, .library_path = TRISTATE_ON };
 	if (strlist_has(&project->arch, "native"))
 		report(REPORT_WARNING,
@@ -102,9 +112,9 @@ static char *environment_lines(const struct project *project, char *name)
 	auto_activated active = { 0 };
 	env_set(&base, "PATH", "$PATH");
 	activate(&active,
-	         &(struct activation){
-	                 &(struct settings){ .root = IMAGE_ROOT }, &toolkit, &there,
-	                 &(struct pairing){ { .cxx = "g++", .cc = "gcc" }, .is_default = true } },
+	         &(struct activation){ &(struct settings){ .root = IMAGE_ROOT }, &toolkit, &there,
+	                               .pairing = &(struct pairing){ { .cxx = "g++", .cc = "gcc" },
+	                                                             .is_default = true } },
 	         &base);
 	struct strbuf lines = { 0 };
 	strlist_each (variable, &active.names)
@@ -167,12 +177,11 @@ static void print_dockerfile(const struct invocation *call, const struct project
 
 static bool read_lock(struct lockfile *lock, const struct project *project, struct error *err)
 {
-	auto_free char *path = lockfile_path(project);
-	if (!lockfile_read(lock, path, err))
+	if (!lockfile_open(lock, project, err))
 		return false;
-	if (lockfile_agrees(lock, &project->request))
+	if (lock->state == LOCK_CURRENT)
 		return true;
-	error_set(err, "an image is built from the project's lock, and '%s' is %s", path,
+	error_set(err, "an image is built from the project's lock, and '%s' is %s", lock->path,
 	          lock->request ? "stale" : "missing");
 	return error_hint(err, "run 'cudaenv lock'");
 }

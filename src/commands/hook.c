@@ -4,9 +4,11 @@
 
 #include "activate/dialect.h"
 #include "activate/foreign.h"
+#include "activate/site_modules.h"
 #include "activate/state.h"
 #include "base/path.h"
 #include "commands/session.h"
+#include "project/python.h"
 
 #include <unistd.h>
 
@@ -42,12 +44,46 @@ static char *say_held(const struct error *problem, const char *said, bool silent
 	return fingerprint;
 }
 
+/* A toolkit that the user has just asked for in another way does not vanish in silence. */
+static void mention_set_aside(const struct session *session)
+{
+	auto_strlist modules = { 0 };
+	auto_strlist path = { 0 };
+	auto_free char *shims = path_join(session->settings->root, "shims");
+	site_modules(&modules, getenv(MODULES_VARIABLE));
+	if (session->active.set_aside.count)
+		strlist_words(&path, getenv("PATH"), ":");
+	strlist_each (dir, &session->active.set_aside) {
+		const char *module = site_module_of(&modules, dir);
+		long place = strlist_find(&path, dir);
+		bool put_in_front =
+		        getenv(STATE_VARIABLE) && place >= 0 && place < strlist_find(&path, shims);
+		if (!module && !put_in_front)
+			continue;
+		auto_free char *cause = selection_cause(&session->selection);
+		report(REPORT_WARNING,
+		       "%s%s is set aside, since %s chooses CUDA %s; 'cudaenv shell system' gives way to it",
+		       module ? "the module " : "", str_or(module, dir), cause,
+		       session->selection.toolkit.name);
+	}
+}
+
+static void refuse(struct session *session, const struct settings *settings,
+                   const struct error *problem)
+{
+	auto_free char *unmet = ui_error_text(problem);
+	activate(&session->active,
+	         &(struct activation){ settings, &(struct toolkit){ 0 }, .unmet = unmet },
+	         &session->base);
+}
+
 static void follow(struct session *session, struct settings *settings, bool validating,
                    struct error *problem)
 {
 	if (!settings_load(settings, NULL, problem)) {
-		activation_base(&session->active.env);
+		activation_base(&session->base);
 		strlist_merge(&session->selection.watched, &settings->files);
+		refuse(session, &(struct settings){ 0 }, problem);
 		return;
 	}
 	bool chosen = session_open(session, settings, NULL, problem);
@@ -55,14 +91,12 @@ static void follow(struct session *session, struct settings *settings, bool vali
 	env_load(&session->base);
 	foreign_forget_stale(&session->base, settings);
 	state_undo(&session->base);
-	if (chosen) {
-		session_activate(session, validating);
+	if (!chosen) {
+		refuse(session, settings, problem);
 		return;
 	}
-	/* The shims then repeat the error, where the system's nvcc would build in silence. */
-	activate(&session->active,
-	         &(struct activation){ settings, &(struct toolkit){ 0 }, NULL, NULL },
-	         &session->base);
+	session_activate(session, validating);
+	mention_set_aside(session);
 }
 
 static void announce(const struct session *session)
@@ -88,11 +122,28 @@ static char *shortest_path(const char *path, const char *here)
 	return way.length < strlen(path) ? strbuf_detach(&way) : xstrdup(path);
 }
 
+/* The paths that come or go when a Python environment gains or loses NVIDIA's libraries. */
+static void list_python_signs(struct strlist *signs, const struct session *session)
+{
+	const struct selection *selection = &session->selection;
+	if (session->active.shadowed) {
+		strlist_add(signs, session->active.shadowed);
+		return;
+	}
+	strlist_each (prefix, &session->active.pythons)
+		python_awaited_libraries(prefix, selection->toolkit.version.part[0], signs);
+	auto_free char *project =
+	        selection->project.path ? path_parent(selection->project.path) : NULL;
+	if (project && selection->toolkit.name)
+		strlist_addf(signs, "%s/.venv/lib", project);
+}
+
 /* Files that exist are compared by their text. The others, two for each directory on the way up,
  * become one test, which a shell runs several times faster than a loop. */
 static void write_watch(struct strbuf *code, const struct dialect *dialect, bool fish,
-                        const struct strlist *watched)
+                        const struct session *session)
 {
+	const struct strlist *watched = &session->selection.watched;
 	auto_free char *here = getcwd(NULL, 0);
 	auto_strbuf present = { 0 };
 	auto_strbuf absent = { 0 };
@@ -103,6 +154,13 @@ static void write_watch(struct strbuf *code, const struct dialect *dialect, bool
 			strbuf_printf(&present, " %s", quoted);
 		else
 			strbuf_printf(&absent, "-e %s %s ", quoted, fish ? "-o" : "||");
+	}
+	auto_strlist signs = { 0 };
+	list_python_signs(&signs, session);
+	strlist_each (path, &signs) {
+		auto_free char *quoted = dialect->quote(path);
+		strbuf_printf(&absent, "%s-e %s %s ", path_exists(path) ? "! " : "", quoted,
+		              fish ? "-o" : "||");
 	}
 	strbuf_printf(
 	        code,
@@ -122,7 +180,7 @@ static char *shell_code(const char *shell, const struct session *session, const 
 	env_differences(&ours, &session->active.env, &names);
 	dialect_write(dialect, &code, &names, &session->active.env);
 	strbuf_printf(&code, fish ? "set -g _cudaenv_said %s\n" : "_cudaenv_said=%s\n", said);
-	write_watch(&code, dialect, fish, &session->selection.watched);
+	write_watch(&code, dialect, fish, session);
 	return strbuf_detach(&code);
 }
 

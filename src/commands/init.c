@@ -72,7 +72,8 @@ static bool install(const struct shell *shell, const char *program, struct error
 static char *bash_head_start(struct settings *settings)
 {
 	static const char *const inputs[] = { "PWD",          "PATH",          "LD_LIBRARY_PATH",
-		                              "CUDAENV_ROOT", "CUDAENV_STATE", "CUDAENV_VERSION" };
+		                              "CUDAENV_ROOT", "CUDAENV_STATE", "CUDAENV_VERSION",
+		                              "LOADEDMODULES" };
 	struct stat st;
 	auto_free char *code = fstat(STDOUT_FILENO, &st) == 0 && S_ISFIFO(st.st_mode)
 	                               ? hook_quiet_code(settings)

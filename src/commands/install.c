@@ -1,11 +1,11 @@
 #include "base/fs.h"
+#include "base/lock.h"
 #include "commands/install_args.h"
 #include "commands/session.h"
-#include "install/plan.h"
-#include "machine/releases.h"
+#include "install/apply.h"
+#include "install/compiler.h"
+#include "install/relocate.h"
 #include "select/root.h"
-#include "source/conda_client.h"
-#include "store/gcc.h"
 
 struct plans {
 	struct plan *items;
@@ -34,54 +34,11 @@ static void installer_release(struct installer *installer)
 	json_decref(installer->results);
 }
 
-static char *root_generation(const struct settings *settings)
+static struct goal goal_for(const struct installer *installer, const struct request *request)
 {
-	auto_free char *path = path_join(settings->root, "changed");
-	return fs_read_text(path, 100);
-}
-
-static bool make_plan(const struct installer *installer, struct plan *plan,
-                      const struct request *request, struct error *err)
-{
-	const struct invocation *call = installer->call;
-	const struct lockfile *lock = &installer->args->lock;
-	struct order order = { request, option(call, "source"), option(call, "runfile"),
-		               lock->request ? lock : NULL, installer->args->project.path != NULL };
-	return plan_make(plan, &call->settings, &order, err);
-}
-
-static uint64_t to_fetch(const struct settings *settings, const struct plan *plan, size_t *count)
-{
-	uint64_t bytes = 0;
-	*count = 0;
-	array_each (component, &plan->recipe.components) {
-		auto_free char *stored = store_find(settings, component->sha256);
-		*count += !stored;
-		bytes += stored ? 0 : component->size;
-	}
-	return bytes;
-}
-
-/* Before the download, so that there is time to think again. */
-static void announce(const struct installer *installer, const struct plan *plan, const char *verb)
-{
-	auto_driver driver = { 0 };
-	auto_findings findings = { 0 };
-	driver_probe(&driver, &installer->base);
-	release_findings(plan->recipe.version, NULL, &driver, &findings);
-	array_each (finding, &findings) {
-		finding->severity = SEVERITY_WARNING;
-		ui_finding(finding);
-	}
-	size_t count = 0;
-	auto_free char *name = recipe_name(&plan->recipe);
-	auto_free char *size = str_size(to_fetch(&installer->call->settings, plan, &count));
-	auto_free char *work =
-	        count ? xasprintf("%zu to fetch%s%s", count, str_eq(size, "0 B") ? "" : ", ",
-	                          str_eq(size, "0 B") ? "" : size)
-	              : xstrdup("all stored already");
-	report(REPORT_INFO, "%s CUDA %s (%s) from %s: %s", verb, name,
-	       str_or(profile_name(plan->recipe.profile), "a view"), plan->recipe.source, work);
+	struct goal goal = install_args_goal(installer->args, request);
+	goal.runfile = option(installer->call, "runfile");
+	return goal;
 }
 
 static void describe(const struct installer *installer, const struct plan *plan)
@@ -89,11 +46,11 @@ static void describe(const struct installer *installer, const struct plan *plan)
 	if (plan->ready.name)
 		report(REPORT_INFO, "CUDA %s is installed already", plan->ready.name);
 	else
-		announce(installer, plan, "would install");
+		plan_announce(plan, &installer->call->settings, "would install");
 	auto_rows table = { 0 };
 	json_t *components = json_array();
 	table_row(&table, "COMPONENT", "VERSION", "DOWNLOAD");
-	array_each (component, &plan->recipe.components) {
+	array_each (component, &plan->recipe.record.components) {
 		auto_free char *stored = store_find(&installer->call->settings, component->sha256);
 		auto_free char *size = component->size ? str_size(component->size) : NULL;
 		table_row(&table, component->name, component->version, stored ? "stored" : size);
@@ -112,105 +69,6 @@ static void describe(const struct installer *installer, const struct plan *plan)
 		ui_table(&table);
 }
 
-static bool carry_out(struct installer *installer, struct plan *plan, const struct request *request,
-                      bool *changed, struct error *err)
-{
-	const struct settings *settings = &installer->call->settings;
-	auto_store store = { 0 };
-	auto_free char *purpose =
-	        xasprintf("'cudaenv install %s'", str_or(plan->recipe.release, ""));
-	if (!plan->ready.name && (!store_check_space(settings, &plan->recipe.components, err) ||
-	                          !store_open(&store, settings, purpose, err)))
-		return false;
-	/* While we waited, another may have done some of the work, or removed what we counted on.
-	 */
-	auto_free char *generation = root_generation(settings);
-	if (!plan->ready.name && !str_eq(generation, installer->generation) &&
-	    !make_plan(installer, plan, request, err))
-		return false;
-	*changed = !plan->ready.name;
-	if (!*changed)
-		return true;
-	announce(installer, plan, "installing");
-	return plan_apply(plan, &store, err);
-}
-
-static bool install_gcc(const struct settings *settings, int major, struct error *err)
-{
-	auto_free char *home = gcc_home(settings->root, major);
-	auto_store store = { 0 };
-	if (path_has(home, "bin/g++"))
-		return true;
-	report(REPORT_INFO, "installing gcc %d from conda-forge, for nvcc's use only", major);
-	return store_open(&store, settings, "the installation of gcc", err) &&
-	       plan_gcc(&store, major, err);
-}
-
-/* Whether there now is a compiler that was not there before. */
-static bool rescue_with_gcc(const struct toolkit_use *use, const char *why)
-{
-	struct pairing_query query = use_pairing_query(use);
-	int major = pairing_wanted_gcc(&query);
-	auto_free char *client = conda_client(use->settings);
-	auto_free char *home = gcc_home(use->settings->root, major);
-	auto_error err = { 0 };
-	/* Our gcc relies on the system's C library and linker. */
-	if (!major || !client || path_exists(home) || !path_exists("/usr/include/stdio.h"))
-		return false;
-	report(REPORT_NOTE, "%s", why);
-	if (install_gcc(use->settings, major, &err))
-		return true;
-	report(REPORT_WARNING, "%s", err.message);
-	return false;
-}
-
-static bool provide_compiler(const struct installer *installer, const struct toolkit_use *use,
-                             struct error *err)
-{
-	struct pairing_query query = use_pairing_query(use);
-	int asked = installer->args->gcc < 0 ? pairing_wanted_gcc(&query) : installer->args->gcc;
-	if (asked)
-		return install_gcc(use->settings, asked, err);
-	auto_pairing pairing = { 0 };
-	auto_error none = { 0 };
-	if (!pairing_get(&pairing, &query, &none) &&
-	    !(none.kind == ERROR_ABSENT && rescue_with_gcc(use, none.message)) &&
-	    option(installer->call, "no-check"))
-		report(REPORT_WARNING, "%s; %s", none.message, none.hint);
-	return true;
-}
-
-static bool prove(const struct installer *installer, const struct toolkit_use *use,
-                  struct verdict *verdict, struct error *err)
-{
-	if (!validate(verdict, use, installer->args->gcc ? EFFORT_FRESH : EFFORT_RUN, err))
-		return false;
-	const struct finding *mismatch = str_eq(verdict->stage, "compile")
-	                                         ? findings_get(&verdict->findings, "host-compiler")
-	                                         : NULL;
-	if (mismatch && rescue_with_gcc(use, mismatch->message) &&
-	    !validate(verdict, use, EFFORT_FRESH, err))
-		return false;
-	auto_free char *compiler =
-	        verdict->pairing.compiler.cxx ? compiler_title(&verdict->pairing.compiler) : NULL;
-	if (verdict->kind != VERDICT_FAILED && !verdict->pairing.is_default)
-		report(REPORT_INFO, "CUDA %s will use %s (%s)", use->toolkit->name, compiler,
-		       verdict->pairing.compiler.cxx);
-	verdict_say(verdict, use->toolkit->name);
-	return true;
-}
-
-/* A tree with add-ons comes with its plain twin, which needs its environment file too. */
-static bool prepare_plain_twin(const struct toolkit_use *use, struct error *err)
-{
-	auto_free char *release = xstrndup(use->toolkit->name, strcspn(use->toolkit->name, "+"));
-	auto_toolkit twin = { 0 };
-	return str_eq(release, use->toolkit->name) ||
-	       !toolkit_open(&twin, use->settings->root, release) ||
-	       prepare_unchecked(&(struct toolkit_use){ use->settings, &twin, NULL, use->base },
-	                         err);
-}
-
 static enum status install_one(struct installer *installer, struct plan *plan,
                                const struct request *request, struct error *err)
 {
@@ -219,7 +77,8 @@ static enum status install_one(struct installer *installer, struct plan *plan,
 	struct toolkit_use use = { &call->settings, toolkit, &installer->args->project,
 		                   &installer->base };
 	bool changed = false;
-	if (!carry_out(installer, plan, request, &changed, err))
+	struct goal goal = goal_for(installer, request);
+	if (!plan_apply(plan, &call->settings, &goal, installer->generation, &changed, err))
 		return STATUS_FAILED;
 	if (!option(call, "json"))
 		ui_result(changed ? "installed CUDA %s in %s"
@@ -227,12 +86,16 @@ static enum status install_one(struct installer *installer, struct plan *plan,
 		          toolkit->name, toolkit->path);
 	if (changed)
 		report(REPORT_INFO, "the licences that apply are in %s/licenses", toolkit->path);
+	else if (request->profile == PROFILE_UNSET && toolkit->record.profile == PROFILE_MINIMAL)
+		report(REPORT_NOTE,
+		       "it has the minimal profile; '--profile default' adds the math libraries");
 
 	auto_verdict verdict = { 0 };
 	bool checking = !option(call, "no-check");
-	if (!provide_compiler(installer, &use, err) || !prepare_plain_twin(&use, err) ||
-	    !(checking ? prove(installer, &use, &verdict, err) : prepare_unchecked(&use, err)))
+	if (!toolkit_make_usable(&use, &goal, checking ? &verdict : NULL, err))
 		return STATUS_FAILED;
+	if (checking)
+		verdict_say(&verdict, toolkit->name);
 	json_array_append_new(installer->results,
 	                      json_pack("{s:s,s:o,s:b,s:o}", "name", toolkit->name, "path",
 	                                json_text(toolkit->path), "changed", changed, "verdict",
@@ -256,16 +119,21 @@ static enum status run(struct invocation *call, struct error *err)
 	    !install_args_read(&args, call, option(call, "locked"), err))
 		return STATUS_FAILED;
 
+	if (!option(call, "dry-run") && !root_relocate(&call->settings, LOCK_WAIT_FOR_EVER, err))
+		return STATUS_FAILED;
+
 	CLEANUP(installer_release)
 	struct installer installer = {
-		call, &args, { 0 }, root_generation(&call->settings), json_array()
+		call, &args, { 0 }, root_generation(call->settings.root), json_array()
 	};
 	CLEANUP(plans_release) struct plans plans = { 0 };
 	activation_base(&installer.base);
 	/* All first, so that a mistake in the last version changes nothing. */
-	array_each (request, &args)
-		if (!make_plan(&installer, array_push(&plans), request, err))
+	array_each (request, &args) {
+		struct goal goal = goal_for(&installer, request);
+		if (!plan_make(array_push(&plans), &call->settings, &goal, err))
 			return STATUS_FAILED;
+	}
 
 	enum status status = STATUS_DONE;
 	for (size_t i = 0; i < plans.count && !err->message; i++) {

@@ -3,14 +3,14 @@
 #include "choose/automatic.h"
 #include "machine/host.h"
 #include "select/selection.h"
-#include "source/runfile.h"
+#include "source/file.h"
+#include "source/table.h"
 
 #include <unistd.h>
 
 bool project_required(struct project *project, const char *command, struct error *err)
 {
-	auto_free char *here = getcwd(NULL, 0);
-	if (here && !project_find(project, here, NULL, err))
+	if (!project_find(project, NULL, err))
 		return false;
 	if (project->request.version.kind != SPEC_NONE)
 		return true;
@@ -24,20 +24,17 @@ bool project_required(struct project *project, const char *command, struct error
 	return error_as(err, ERROR_USAGE);
 }
 
-static bool take_addition(struct install_args *args, struct request *request, const char *word,
-                          struct error *err)
+static bool take_addition(struct request *request, const char *word, struct error *err)
 {
 	if (strchr(word, '/') || str_matches("*.tar *.tar.* *.tgz *.txz", word))
 		return library_file_request(request, word, err);
 	auto_free char *name = str_lower(xstrndup(word, strcspn(word, "@=")));
 	const char *version = word[strlen(name)] ? word + strlen(name) + 1 : NULL;
 	if (str_eq(name, "gcc")) {
-		if (version && !gcc_major_parse(version, &args->gcc, err))
-			return false;
-		args->gcc = version && args->gcc ? args->gcc : -1;
-		return true;
+		request->own_gcc = true;
+		return !version || gcc_major_parse(version, &request->gcc, err);
 	}
-	if (rows_find(asset_table("libraries"), name))
+	if (is_library(name))
 		return request_add_library(request, name, version ? version : "latest", err) !=
 		       NULL;
 	if (!version)
@@ -49,8 +46,7 @@ static bool take_addition(struct install_args *args, struct request *request, co
 	return error_as(err, ERROR_USAGE);
 }
 
-static bool read_options(struct install_args *args, struct request *extra,
-                         const struct invocation *call, struct error *err)
+static bool read_options(struct request *extra, const struct invocation *call, struct error *err)
 {
 	auto_strlist words = { 0 };
 	auto_strlist additions = { 0 };
@@ -64,7 +60,7 @@ static bool read_options(struct install_args *args, struct request *extra,
 			strlist_add(&additions, word);
 	}
 	strlist_each (word, &additions)
-		if (!take_addition(args, extra, word, err))
+		if (!take_addition(extra, word, err))
 			return false;
 	return !option(call, "profile") || request_set_profile(extra, option(call, "profile"), err);
 }
@@ -72,28 +68,25 @@ static bool read_options(struct install_args *args, struct request *extra,
 /* "12.4.1+cudnn8.9.7", as 'versions' lists it, asks for that release with that library. */
 static bool read_version(struct request *request, const char *text, struct error *err)
 {
-	auto_strlist pieces = { 0 };
-	strlist_split(&pieces, text, '+');
-	if (!spec_parse(row_field(&pieces, 0), &request->version, err))
+	struct identity identity = identity_of(text);
+	auto_free char *plain = identity_plain_name(&identity);
+	if (!spec_parse(plain, &request->version, err))
 		return false;
-	for (size_t i = 1; i < pieces.count; i++) {
-		auto_free char *name =
-		        xstrndup(pieces.items[i], strcspn(pieces.items[i], "0123456789"));
-		if (!rows_find(asset_table("libraries"), name)) {
-			error_set(err, "'%s' in '%s' is no library", name, text);
+	array_each (library, &identity) {
+		auto_free char *version = version_text(library->version, VERSION_PARTS);
+		if (!is_library(library->name)) {
+			error_set(err, "'%s' in '%s' is no library", library->name, text);
 			return error_as(err, ERROR_USAGE);
 		}
-		if (!request_add_library(request, name,
-		                         str_or(pieces.items[i] + strlen(name), "latest"), err))
+		if (!request_add_library(request, library->name, str_or(version, "latest"), err))
 			return false;
 	}
 	return true;
 }
 
-static bool settle_version(struct request *request, const struct invocation *call,
-                           struct error *err)
+static bool settle_version(struct request *request, const struct settings *settings,
+                           enum source_id only, struct error *err)
 {
-	const struct settings *settings = &call->settings;
 	if (request->version.kind == SPEC_SYSTEM) {
 		error_set(err, "'system' is whatever this machine has, and cannot be installed");
 		error_hint(err, "name a release, as in 'cudaenv install 12.4'");
@@ -102,46 +95,46 @@ static bool settle_version(struct request *request, const struct invocation *cal
 	if (request->version.kind != SPEC_AUTO)
 		return true;
 	auto_source_query query = { .settings = settings, .platform = host_platform(settings) };
-	auto_strlist named = { 0 };
+
 	auto_strlist releases = { 0 };
-	const char *answered = NULL;
-	strlist_words(&named, option(call, "source"), "");
-	if (!sources_releases(&query, named.count ? &named : &settings->sources, &releases,
-	                      &answered, err) ||
+	enum source_id answered = SOURCE_NONE;
+	if (!sources_releases(&query, sources_chosen(settings, only), &releases, &answered, err) ||
 	    !automatic_release(settings, &releases, &request->version, err))
 		return false;
 	report(REPORT_INFO, "CUDA %s is the best release for this machine that %s has",
-	       request->version.text, answered);
+	       request->version.text, source_name(answered));
 	return true;
+}
+
+static bool check_lock_is_current(const struct lockfile *lock, struct error *err)
+{
+	if (lock->state == LOCK_CURRENT)
+		return true;
+	if (lock->state == LOCK_NONE)
+		error_set(err, "--locked was given, but there is no '%s'", lock->path);
+	else
+		error_set(err, "'%s' is stale: the project file has changed since", lock->path);
+	return error_hint(err, "run 'cudaenv lock'");
 }
 
 static bool read_project(struct install_args *args, const char *command, bool locked,
                          struct error *err)
 {
-	if (!project_required(&args->project, command, err))
+	if (!project_required(&args->project, command, err) ||
+	    !lockfile_open(&args->lock, &args->project, err) ||
+	    (locked && !check_lock_is_current(&args->lock, err)))
 		return false;
-	auto_free char *path = lockfile_path(&args->project);
+	lockfile_warn_if_stale(&args->lock);
 	struct request *request = array_push(args);
-	request_merge(request, &args->project.request);
-	if (!lockfile_read(&args->lock, path, err))
+	const struct spec *pinned = &args->project.request.version;
+	if (pinned->kind == SPEC_NAME && !read_version(request, pinned->text, err))
 		return false;
-	if (lockfile_agrees(&args->lock, request)) {
+	struct spec plain = request->version;
+	request_merge(request, &args->project.request);
+	if (pinned->kind == SPEC_NAME)
+		request->version = plain;
+	if (lockfile_holds(&args->lock))
 		request_merge(request, &args->lock.exact);
-		return true;
-	}
-	bool stale = args->lock.request;
-	lockfile_release(&args->lock);
-	if (locked) {
-		error_set(err,
-		          stale ? "'%s' is stale: the project file has changed since"
-		                : "--locked was given, but there is no '%s'",
-		          path);
-		return error_hint(err, "run 'cudaenv lock'");
-	}
-	if (stale)
-		report(REPORT_WARNING,
-		       "ignoring '%s', since the project file has changed; run 'cudaenv lock'",
-		       path);
 	return true;
 }
 
@@ -157,12 +150,15 @@ static bool read_current(struct install_args *args, const struct invocation *cal
 	return found && read_version(array_push(args), selection.toolkit.name, &ignored);
 }
 
-bool install_args_read(struct install_args *args, const struct invocation *call, bool locked,
+bool install_args_read(struct install_args *args, struct invocation *call, bool locked,
                        struct error *err)
 {
 	auto_request extra = { 0 };
-	if (!read_options(args, &extra, call, err))
+	if (!read_options(&extra, call, err))
 		return false;
+	args->source = source_option(call);
+	if (extra.own_gcc)
+		settings_allow(&call->settings, SOURCE_GCC);
 	bool adds = extra.profile || extra.parts.count || extra.libraries.count;
 	if (locked &&
 	    (call->arguments.count || adds || option(call, "source") || option(call, "runfile")))
@@ -177,14 +173,31 @@ bool install_args_read(struct install_args *args, const struct invocation *call,
 	if (!args->count && !(option(call, "with") && read_current(args, call)) &&
 	    !read_project(args, call->command->name, locked, err))
 		return false;
-	if (adds || option(call, "source"))
+	if (args->source)
 		lockfile_release(&args->lock); /* It still chose the release. */
 	array_each (request, args) {
 		request_merge(request, &extra);
-		if (!settle_version(request, call, err))
+		if (!settle_version(request, &call->settings, args->source, err))
 			return false;
+		if (adds && lockfile_holds(&args->lock))
+			lockfile_relax(&args->lock, request);
 	}
 	return true;
+}
+
+struct goal install_args_goal(const struct install_args *args, const struct request *request)
+{
+	return (struct goal){ .request = request,
+		              .source = args->source,
+		              .lock = lockfile_holds(&args->lock) ? &args->lock : NULL,
+		              .any_match = args->project.path != NULL };
+}
+
+enum source_id source_option(struct invocation *call)
+{
+	enum source_id source = source_listed(option(call, "source"));
+	settings_allow(&call->settings, source);
+	return source;
 }
 
 void install_args_release(struct install_args *args)

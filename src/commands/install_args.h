@@ -4,7 +4,7 @@
 #pragma once
 
 #include "commands/command.h"
-#include "select/lockfile.h"
+#include "install/goal.h"
 
 #define INSTALL_OPTIONS                                                                                                                           \
 	{                                                                                                                                         \
@@ -20,16 +20,21 @@ struct install_args {
 	struct request *items;
 	size_t count;
 	struct project project; /* only if the wish is the project's */
-	struct lockfile lock;   /* only if it agrees with the project */
-	int gcc; /* from --with: a major version, or -1 for the best; 0 if not asked */
+	struct lockfile lock;   /* only what holds of it */
+	enum source_id source;  /* from --source */
 };
 #define auto_install_args CLEANUP(install_args_release) struct install_args
 
 /* `auto` is replaced by a release that the sources have. With `locked`, a missing or stale lock
  * is an error. */
-bool install_args_read(struct install_args *args, const struct invocation *call, bool locked,
+bool install_args_read(struct install_args *args, struct invocation *call, bool locked,
                        struct error *err);
+/* For one of its requests. It borrows from both. */
+struct goal install_args_goal(const struct install_args *args, const struct request *request);
 void install_args_release(struct install_args *args);
 
 /* The nearest project, which must set a version. */
 bool project_required(struct project *project, const char *command, struct error *err);
+
+/* Reads --source, and allows it whatever the settings say. SOURCE_NONE if it was not given. */
+enum source_id source_option(struct invocation *call);

@@ -39,9 +39,8 @@ static bool save(const char *path, const char *text, struct error *err)
 
 static enum status show(struct error *err)
 {
-	auto_free char *here = getcwd(NULL, 0);
 	auto_project project = { 0 };
-	if (here && !project_find(&project, here, NULL, err))
+	if (!project_find(&project, NULL, err))
 		return STATUS_FAILED;
 	if (project.request.version.kind == SPEC_NONE) {
 		error_set(err, "no project file sets a version here");

@@ -42,10 +42,10 @@ static bool write_indexes(const char *top, struct error *err)
 static bool copy_archive(const struct settings *settings, struct component *component,
                          const char *top, uint64_t *fetched_bytes, struct error *err)
 {
-	if (!str_eq(component->source, "nvidia")) {
+	if (source_route(component->source) != SOURCE_NVIDIA || component_is_local(component)) {
 		error_set(err,
 		          "%s comes from the source %s, and a mirror holds only NVIDIA's own files",
-		          component->name, component->source);
+		          component->name, source_name(component->source));
 		return error_hint(err,
 		                  "for a locked project, run 'cudaenv lock --source nvidia' first");
 	}
@@ -64,18 +64,19 @@ static bool copy_archive(const struct settings *settings, struct component *comp
 static bool copy_release(const struct settings *settings, const struct install_args *args,
                          const struct request *request, const char *top, struct error *err)
 {
+	struct goal goal = install_args_goal(args, request);
 	auto_source_query query = { .settings = settings,
 		                    .platform = host_platform(settings),
-		                    .lock = args->lock.request ? &args->lock : NULL };
+		                    .lock = goal.lock };
 	auto_recipe recipe = { 0 };
 	uint64_t fetched = 0;
 	if (request->version.kind != SPEC_RANGE) {
 		error_set(err, "'%s' is not a release", request->version.text);
 		return error_hint(err, "'cudaenv versions --remote' lists them");
 	}
-	if (!plan_resolve(&query, "nvidia", request, &recipe, err))
+	if (!plan_resolve(&query, &goal, &recipe, err))
 		return false;
-	array_each (component, &recipe.components)
+	array_each (component, &recipe.record.components)
 		if (!copy_archive(settings, component, top, &fetched, err))
 			return false;
 	/* Last, so that the directory never lists a release whose files are still to come. */
@@ -89,7 +90,7 @@ static bool copy_release(const struct settings *settings, const struct install_a
 	auto_free char *size = str_size(fetched);
 	if (!write_indexes(top, err))
 		return false;
-	ui_result("%s has CUDA %s (%s): %s%s", top, name, profile_name(recipe.profile),
+	ui_result("%s has CUDA %s (%s): %s%s", top, name, profile_name(recipe.record.profile),
 	          fetched ? "fetched " : "nothing was missing", fetched ? size : "");
 	return true;
 }
@@ -99,14 +100,15 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_free char *top = path_resolve(argument(call, 0));
 	auto_install_args args = { 0 };
 	strlist_remove(&call->arguments, 0);
-	strlist_release(&call->settings.sources);
-	strlist_add(&call->settings.sources, "nvidia");
+	if (!sources_check_allowed(&call->settings, SOURCE_NVIDIA, err))
+		return STATUS_FAILED;
+	call->settings.sources = sources_chosen(&call->settings, SOURCE_NVIDIA);
 	if (option(call, "platform"))
 		str_replace(&call->settings.platform,
 		            xasprintf("linux-%s", option(call, "platform")));
 	if (!install_args_read(&args, call, false, err))
 		return STATUS_FAILED;
-	if (args.gcc)
+	if (args.items[0].own_gcc)
 		return usage_error(call, err, "gcc comes from conda, which a mirror cannot hold");
 	array_each (request, &args)
 		if (!copy_release(&call->settings, &args, request, top, err))

@@ -13,9 +13,10 @@ static bool add_module(struct rows *files, const struct settings *settings,
 	auto_pairing pairing = { 0 };
 	auto_error none = { 0 };
 	activation_base(&base);
-	if (!pairing_get(&pairing, &(struct pairing_query){ settings, toolkit, &base, 0 }, &none))
+	if (!pairing_get(&pairing, &(struct pairing_query){ settings, toolkit, &base, NULL },
+	                 &none))
 		report(REPORT_WARNING, "%s; %s", none.message, none.hint);
-	struct activation how = { settings, toolkit, NULL, &pairing };
+	struct activation how = { settings, toolkit, .pairing = &pairing };
 	for (enum module_language language = MODULE_TCL; language <= MODULE_LUA; language++) {
 		auto_free char *name = module_file(toolkit, language);
 		auto_free char *text = module_text(&how, language, err);

@@ -2,15 +2,41 @@
 
 #include "activate/shims.h"
 #include "base/fs.h"
+#include "base/process.h"
 #include "choose/automatic.h"
 #include "project/buildtrees.h"
+#include "select/root.h"
+
+/* Nothing here is worth failing for: the toolkit itself works from any place. */
+static void mend_if_moved(const struct settings *settings)
+{
+	auto_free char *noted = root_noted_location(settings->root);
+	if (str_eq(noted, settings->root) || access(settings->root, W_OK) != 0 ||
+	    !root_exists(settings->root))
+		return;
+	auto_free char *program = path_helper("cudaenv-store");
+	auto_process run = { .argv = (const char *[]){ program, "mend-root", NULL },
+		             .split_output = true };
+	bool mended = process_succeeds(&run);
+	auto_strlist lines = { 0 };
+	strlist_words(&lines, run.output.data, "\n");
+	if (mended && lines.count)
+		report(REPORT_NOTE, "%s", lines.items[0]);
+	if (!mended)
+		report(REPORT_WARNING,
+		       "the root may have moved, and could not be mended now; run 'cudaenv verify --repair'");
+}
 
 bool session_open(struct session *session, const struct settings *settings, const char *version,
                   struct error *err)
 {
 	session->settings = settings;
 	activation_base(&session->base);
-	return selection_make(&session->selection, settings, version, err);
+	if (!selection_make(&session->selection, settings, version, err))
+		return false;
+	if (session->selection.toolkit.name)
+		mend_if_moved(settings);
+	return true;
 }
 
 void session_release(struct session *session)
@@ -88,9 +114,12 @@ void session_activate(struct session *session, bool validating)
 		auto_verdict verdict = { 0 };
 		struct toolkit_use use = session_use(session);
 		session->unproven = !find_pairing(&verdict, &use, validating);
+		auto_error broken = { 0 };
+		auto_free char *nvcc = toolkit_program(&selection->toolkit, "nvcc", &broken);
+		auto_free char *unmet = nvcc ? NULL : ui_error_text(&broken);
 		activate(&session->active,
 		         &(struct activation){ session->settings, &selection->toolkit,
-		                               &selection->project, &verdict.pairing },
+		                               &selection->project, &verdict.pairing, unmet },
 		         &session->base);
 	} else {
 		env_copy(&session->active.env, &session->base);
@@ -188,11 +217,11 @@ void session_mention_stale_trees(const struct session *session)
 /* Whether a shell's or a project's choice keeps the global one from applying here. */
 static bool global_is_outranked(void)
 {
-	auto_free char *here = getcwd(NULL, 0);
+
 	auto_project project = { 0 };
 	auto_error ignored = { 0 };
 	report_listen(NULL);
-	bool readable = !here || project_find(&project, here, NULL, &ignored);
+	bool readable = project_find(&project, NULL, &ignored);
 	ui_start();
 	return !readable || project.request.version.kind != SPEC_NONE ||
 	       !str_empty(getenv(VERSION_VARIABLE));
@@ -202,6 +231,7 @@ bool switch_allowed(const struct invocation *call, const struct session *session
 {
 	if (!session->selection.toolkit.name)
 		return true;
+	mend_if_moved(&call->settings);
 	if (!passes(call, session, err))
 		return false;
 	if (!str_eq(call->command->name, "global") || !global_is_outranked())

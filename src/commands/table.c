@@ -28,6 +28,7 @@
 	LIGHT(modulefiles)                                                                         \
 	HEAVY(dockerfile)                                                                          \
 	HEAVY(help)                                                                                \
+	HEAVY(mend_root)                                                                           \
 	LIGHT(hook)                                                                                \
 	HEAVY(complete)
 

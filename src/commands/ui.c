@@ -85,6 +85,14 @@ void ui_error(const struct error *err)
 		say("hint", "1;36", err->hint);
 }
 
+char *ui_error_text(const struct error *err)
+{
+	auto_free char *text =
+	        xasprintf("cudaenv: error: %s%s%s", err->message,
+	                  err->hint ? "\ncudaenv: hint: " : "", str_or(err->hint, ""));
+	return str_printable(text);
+}
+
 void ui_finding(const struct finding *finding)
 {
 	static const char *const colours[] = { "1;31", "1;33", "1" };

@@ -15,6 +15,8 @@ void ui_start(void);
 
 void ui_message(enum report_level level, const char *text);
 void ui_error(const struct error *err);
+/* What that prints, for another program to print. */
+char *ui_error_text(const struct error *err);
 /* Each with its fix. */
 void ui_finding(const struct finding *finding);
 void ui_findings(const struct findings *findings);

@@ -3,7 +3,6 @@
 #include "commands/command.h"
 #include "select/root.h"
 #include "store/collect.h"
-#include "store/gcc.h"
 #include "store/inspect.h"
 
 /* A version must mean exactly one toolkit here, since the newest match is a poor guess. */
@@ -87,13 +86,21 @@ static bool release_global(const struct settings *settings, const char *name, co
 	return true;
 }
 
+/* gcc@11, or with the tag of a locked build gcc@11-3f2a9c1d. */
+static char *compiler_named(const char *root, const char *name)
+{
+	const char *rest = name + strlen("gcc@");
+	return xasprintf("%s/compilers/gcc-%s", root, str_is_name(rest) ? rest : "0");
+}
+
 static bool remove_one(struct store *store, const struct settings *settings, const char *name,
                        struct error *err)
 {
 	if (str_after(name, "gcc@")) {
-		auto_free char *home = gcc_home(settings->root, str_to_int(name + strlen("gcc@")));
+		auto_free char *home = compiler_named(settings->root, name);
 		if (!store_discard(store, home, err))
 			return false;
+		root_touch(settings->root);
 		ui_result("removed %s", name);
 		return true;
 	}
@@ -101,9 +108,8 @@ static bool remove_one(struct store *store, const struct settings *settings, con
 	toolkit_open(&toolkit, settings->root, name);
 	if (!remove_toolkit(store, name, err) || !release_global(settings, name, toolkit.path, err))
 		return false;
-	if (str_eq(toolkit.source, "adopted"))
-		ui_result("forgot %s; %s is untouched", name,
-		          str_or(rows_get(&toolkit.record, "origin"), toolkit.path));
+	if (toolkit.record.source == SOURCE_ADOPTED)
+		ui_result("forgot %s; %s is untouched", name, toolkit_origin(&toolkit));
 	else
 		ui_result("removed CUDA %s", name);
 	return true;
@@ -113,7 +119,7 @@ static char *target_of(const struct invocation *call, const char *word, struct e
 {
 	const char *root = call->settings.root;
 	if (str_after(word, "gcc@")) {
-		auto_free char *home = gcc_home(root, str_to_int(word + strlen("gcc@")));
+		auto_free char *home = compiler_named(root, word);
 		if (root_is_our_tree(home))
 			return option(call, "force") || nothing_would_be_lost(home, err)
 			               ? xstrdup(word)

@@ -6,27 +6,24 @@ enum status versions_remote(struct invocation *call, struct error *err) __attrib
 
 static json_t *json_toolkit(const struct toolkit *toolkit, const char *verdict, bool active)
 {
-	uint64_t size = 0;
+
 	auto_free char *version = version_text(toolkit->version, VERSION_PARTS);
-	str_to_u64(rows_get(&toolkit->record, "size"), &size);
+	const struct record *record = &toolkit->record;
 	return json_pack("{s:o,s:o,s:o,s:o,s:b,s:o,s:I,s:o}", "name", json_text(toolkit->name),
 	                 "version", json_text(version), "path", json_text(toolkit->path), "source",
-	                 json_text(toolkit->source), "active", active, "profile",
-	                 json_text(rows_get(&toolkit->record, "profile")), "size", (json_int_t)size,
-	                 "verdict", json_text(verdict));
+	                 json_text(source_name(record->source)), "active", active, "profile",
+	                 json_text(str_or(profile_name(record->profile), NULL)), "size",
+	                 (json_int_t)record->size, "verdict", json_text(verdict));
 }
 
 static void add_row(struct rows *table, const struct toolkit *toolkit, const char *root,
                     const char *verdict, bool active)
 {
-	uint64_t bytes = 0;
-	const char *profile = rows_get(&toolkit->record, "profile");
-	auto_free char *size = profile && str_to_u64(rows_get(&toolkit->record, "size"), &bytes)
-	                               ? str_size(bytes)
-	                               : NULL;
+	const char *profile = str_or(profile_name(toolkit->record.profile), NULL);
+	auto_free char *size = profile ? str_size(toolkit->record.size) : NULL;
 	auto_free char *name = xasprintf("%c %s", active ? '*' : ' ', toolkit->name);
 	auto_free char *source =
-	        xasprintf("%s%s", toolkit->source,
+	        xasprintf("%s%s", source_name(toolkit->record.source),
 	                  toolkit->root && !str_eq(toolkit->root, root) ? " (shared)" : "");
 	table_row(table, name, source, profile, size, verdict);
 }

@@ -1,8 +1,9 @@
 /* The half of 'versions' that asks a source. */
+#include "commands/install_args.h"
 #include "commands/session.h"
 #include "machine/host.h"
 #include "machine/releases.h"
-#include "source/source.h"
+#include "source/table.h"
 
 enum status versions_remote(struct invocation *call, struct error *err);
 
@@ -32,12 +33,13 @@ static const char *judge(struct version release, const struct driver *driver, co
 }
 
 static bool list_releases(struct invocation *call, struct source_query *query,
-                          const struct strlist *sources, struct error *err)
+                          struct source_list sources, struct error *err)
 {
 	auto_strlist releases = { 0 };
-	const char *source = NULL;
-	if (!sources_releases(query, sources, &releases, &source, err))
+	enum source_id answered = SOURCE_NONE;
+	if (!sources_releases(query, sources, &releases, &answered, err))
 		return false;
+	const char *source = source_name(answered);
 	auto_strlist base = { 0 };
 	auto_driver driver = { 0 };
 	activation_base(&base);
@@ -68,7 +70,7 @@ static bool list_releases(struct invocation *call, struct source_query *query,
 }
 
 static bool list_components(struct invocation *call, struct source_query *query,
-                            const struct strlist *sources, struct error *err)
+                            struct source_list sources, struct error *err)
 {
 	auto_request request = { .profile = PROFILE_NONE };
 	auto_recipe recipe = { 0 };
@@ -82,11 +84,11 @@ static bool list_components(struct invocation *call, struct source_query *query,
 	json_auto_t *array = json_array();
 	auto_rows table = { 0 };
 	table_row(&table, "--with", "PROFILE", "DOWNLOAD", "COMPONENT", "VERSION");
-	strlist_each (name, &recipe.parts) {
+	strlist_each (name, &recipe.record.parts) {
 		const struct strlist *part = rows_find(asset_table("parts"), name);
 		const char *profile =
 		        str_or(profile_name(part ? part_profile(part) : PROFILE_FULL), NULL);
-		array_each (component, &recipe.components) {
+		array_each (component, &recipe.record.components) {
 			if (!str_eq(component->part, name))
 				continue;
 			auto_free char *size = component->size ? str_size(component->size) : NULL;
@@ -98,8 +100,8 @@ static bool list_components(struct invocation *call, struct source_query *query,
 			                  json_text(profile), "size", (json_int_t)component->size));
 		}
 	}
-	report(REPORT_INFO, "CUDA %s from %s, for %s", recipe.release, recipe.source,
-	       recipe.platform);
+	report(REPORT_INFO, "CUDA %s from %s, for %s", recipe.identity.base,
+	       source_name(recipe.record.source), recipe.record.platform);
 	if (option(call, "json"))
 		ui_json(json_incref(array));
 	else
@@ -111,8 +113,8 @@ enum status versions_remote(struct invocation *call, struct error *err)
 {
 	auto_source_query query = { .settings = &call->settings,
 		                    .platform = host_platform(&call->settings) };
-	auto_strlist named = { 0 };
-	strlist_words(&named, option(call, "source"), "");
-	return status_of((call->arguments.count ? list_components : list_releases)(
-	        call, &query, named.count ? &named : &call->settings.sources, err));
+	struct source_list sources = sources_chosen(&call->settings, source_option(call));
+	if (call->arguments.count)
+		return status_of(list_components(call, &query, sources, err));
+	return status_of(list_releases(call, &query, sources, err));
 }

@@ -54,26 +54,34 @@ static bool try_list(const struct search *search, struct loaded *library, const 
 	return false;
 }
 
-static bool try_cache(const struct search *search, struct loaded *library)
+void loader_cache_find(const struct strbuf *cache, const char *name, struct strlist *paths)
 {
 	/* Before glibc 2.32, a table in an older format comes first. */
 	static const char magic[] = "glibc-ld.so.cache1.1";
-	const char *all = strbuf_text(&search->cache);
-	const char *start = memmem(all, search->cache.length, magic, strlen(magic));
-	size_t size = start ? search->cache.length - (size_t)(start - all) : 0;
+	const char *all = strbuf_text(cache);
+	const char *start = memmem(all, cache->length, magic, strlen(magic));
+	size_t size = start ? cache->length - (size_t)(start - all) : 0;
 	uint32_t count = 0;
 	if (size < CACHE_HEADER_SIZE)
-		return false;
+		return;
 	memcpy(&count, start + strlen(magic), sizeof(count));
 	for (size_t i = 0; i < count && i < (size - CACHE_HEADER_SIZE) / sizeof(struct cache_entry);
 	     i++) {
 		struct cache_entry entry;
 		memcpy(&entry, start + CACHE_HEADER_SIZE + i * sizeof(entry), sizeof(entry));
 		if (entry.name < size && entry.path < size && !entry.hardware &&
-		    str_eq(start + entry.name, library->name) &&
-		    try_file(search, library, start + entry.path, "ld.so.cache"))
-			return true;
+		    str_eq(start + entry.name, name))
+			strlist_add(paths, start + entry.path);
 	}
+}
+
+static bool try_cache(const struct search *search, struct loaded *library)
+{
+	auto_strlist paths = { 0 };
+	loader_cache_find(&search->cache, library->name, &paths);
+	strlist_each (path, &paths)
+		if (try_file(search, library, path, "ld.so.cache"))
+			return true;
 	return false;
 }
 

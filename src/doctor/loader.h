@@ -22,3 +22,6 @@ struct link_map {
 bool link_map_make(struct link_map *map, const char *path, const struct strlist *env,
                    const char *system_root, struct error *err);
 void link_map_release(struct link_map *map);
+
+/* Adds the paths that the content of an ld.so.cache has for a library. */
+void loader_cache_find(const struct strbuf *cache, const char *name, struct strlist *paths);

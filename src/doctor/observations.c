@@ -39,10 +39,7 @@ static bool take_found(struct observations *observed, const char *dir, const cha
 	if (!version.count)
 		return false;
 	if (!toolkit_at(&observed->found, observed->settings, home))
-		observed->found = (struct toolkit){ .name = external_name(home, version),
-			                            .path = str_steal(&home),
-			                            .version = version,
-			                            .source = "system" };
+		observed->found = toolkit_of_system(home, version);
 	observed->cause = xstrdup(cause);
 	return true;
 }
@@ -148,7 +145,7 @@ static void find_pairing(struct observations *observed)
 	activation_base(&base);
 	workspace_guard(&observed->workspace, &base, &guarded);
 	struct pairing_query query = { observed->settings, observed->toolkit, &base,
-		                       observed->selection.project.gcc };
+		                       &observed->selection.project };
 	if (pairing_recall(&observed->pairing, &query))
 		return;
 	query.env = &guarded;
@@ -193,7 +190,7 @@ void observe(struct observations *observed, const struct settings *settings)
 	find_toolkit(observed);
 	judge_release(observed);
 	find_compiler(observed);
-	python_find(&observed->python, &observed->workspace, settings, &observed->env);
+	python_find(&observed->python, observed->workspace.project, settings, &observed->env);
 	frameworks_installed(&observed->frameworks, &observed->python);
 }
 

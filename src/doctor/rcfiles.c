@@ -35,7 +35,7 @@ static bool read_assignment(struct rc_line *line, const char *text)
 	return true;
 }
 
-static void read_file(struct rc_lines *lines, const char *path)
+void rc_file_read(struct rc_lines *lines, const char *path)
 {
 	auto_free char *content = fs_read_text(path, 1 << 20);
 	auto_strlist texts = { 0 };
@@ -73,7 +73,7 @@ void rc_lines_read(struct rc_lines *lines, const struct strlist *env, const char
 	add_files(&paths, system_root,
 	          "etc/environment etc/profile etc/profile.d/*.sh etc/bash.bashrc");
 	strlist_each (path, &paths)
-		read_file(lines, path);
+		rc_file_read(lines, path);
 }
 
 void rc_lines_release(struct rc_lines *lines)

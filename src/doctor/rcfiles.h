@@ -21,6 +21,8 @@ struct rc_lines {
 
 /* The user's files for bash, zsh and fish, then the system's. */
 void rc_lines_read(struct rc_lines *lines, const struct strlist *env, const char *system_root);
+/* Adds those of one file. */
+void rc_file_read(struct rc_lines *lines, const char *path);
 void rc_lines_release(struct rc_lines *lines);
 
 /* " (set at FILE:LINE)" for a line that gives the variable this value or entry, else "". */

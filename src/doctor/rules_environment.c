@@ -30,7 +30,7 @@ void rule_runtime_only(const struct rule_run *at)
 	        flag(at, toolkit_is_chosen(observed) ? SEVERITY_ERROR : SEVERITY_WARNING,
 	             "%s, chosen by %s, has no bin/nvcc: it can run programs, but not build them",
 	             observed->toolkit->path, observed->cause);
-	if (rows_get(&observed->toolkit->record, "profile"))
+	if (toolkit_is_installed(observed->toolkit))
 		finding_fix(finding, "cudaenv verify --repair %s", observed->toolkit->name);
 	else
 		fix_by_switching(finding, observed, minor);

@@ -144,10 +144,9 @@ void rule_glibc_headers(const struct rule_run *at)
 		glibc = glibc.count ? glibc : glibc_of_compiler(observed);
 		if (!version_at_least(glibc, 2, clash->glibc_minor))
 			continue;
-		bool installed = rows_get(&toolkit->record, "profile");
-		auto_free char *what = str_shell_quote(
-		        installed ? toolkit->name
-		                  : str_or(rows_get(&toolkit->record, "origin"), toolkit->path));
+		bool installed = toolkit_is_installed(toolkit);
+		auto_free char *what =
+		        str_shell_quote(installed ? toolkit->name : toolkit_origin(toolkit));
 		finding_fix(flag(at, SEVERITY_ERROR,
 		                 "%s declares %s() unlike glibc 2.%u, so every compilation fails",
 		                 path, name, glibc.part[1]),

@@ -188,7 +188,7 @@ void rule_libdevice(const struct rule_run *at)
 		struct finding *finding =
 		        flag(at, SEVERITY_ERROR,
 		             "%s lacks nvvm/libdevice, without which nvcc fails", toolkit->path);
-		if (rows_get(&toolkit->record, "profile"))
+		if (toolkit_is_installed(toolkit))
 			finding_fix(finding, "cudaenv verify --repair %s", toolkit->name);
 		else
 			fix_by_switching(finding, observed, minor);

@@ -1,82 +1,108 @@
-/* Carrying a plan out: the functions of plan.h that change the root. */
-#include "install/plan.h"
+#include "install/apply.h"
 
-#include "base/path.h"
-#include "source/adopted.h"
-#include "source/conda.h"
-#include "source/nccl.h"
-#include "store/fetch.h"
-#include "store/gcc.h"
+#include "activate/activate.h"
+#include "base/report.h"
+#include "machine/releases.h"
+#include "select/root.h"
 
-bool plan_fetch(struct store *store, struct components *components, bool again, struct error *err)
+void plan_announce(const struct plan *plan, const struct settings *settings, const char *verb)
 {
-	return store_check_space(store->settings, components, err) &&
-	       fetch_into_store(store, components, again, err) &&
-	       nccl_remember(store->settings, components, err) &&
-	       conda_fetch(store, components, again, err);
+	/* Before the download, so that there is time to think again. */
+	const struct record *record = &plan->recipe.record;
+	auto_strlist base = { 0 };
+	auto_driver driver = { 0 };
+	auto_findings findings = { 0 };
+	activation_base(&base);
+	driver_probe(&driver, &base);
+	release_findings(record->version, NULL, &driver, &findings);
+	array_each (finding, &findings)
+		report(REPORT_WARNING, "%s; %s", finding->message, finding->fix);
+
+	size_t count = 0;
+	uint64_t bytes = plan_download(plan, settings, &count);
+	auto_free char *name = recipe_name(&plan->recipe);
+	auto_free char *size = str_size(bytes);
+	auto_free char *work =
+	        count ? xasprintf("%zu to fetch%s%s", count, bytes ? ", " : "", bytes ? size : "")
+	              : xstrdup("all stored already");
+	report(REPORT_INFO, "%s CUDA %s (%s) from %s: %s", verb, name,
+	       str_or(profile_name(record->profile), "a view"), source_name(record->source), work);
 }
 
-bool plan_recompose(struct store *store, struct recipe *recipe, bool restore, struct error *err)
+/* Composes the recipe's toolkit with the libraries of another tree, or for NULL with none. */
+static bool compose_like(struct store *store, const struct recipe *recipe,
+                         const struct toolkit *other, struct error *err)
 {
-	return (!recipe->origin || recipe->count || adopted_view(recipe, err)) &&
-	       compose(store, recipe, restore, err);
+	auto_recipe variant = { .identity = recipe->identity };
+	record_copy(&variant.record, &recipe->record);
+	recipe_set_libraries(&variant, other ? &other->record.components : NULL);
+	if (other)
+		variant.identity = other->identity;
+	return sources_compose(store, &variant, false, err);
 }
 
-/* Composes the plan's toolkit with these libraries in place of its own. */
-static bool compose_with(struct store *store, struct recipe *recipe,
-                         const struct components *libraries, struct error *err)
+static bool loses_nothing(const struct toolkit *toolkit, const struct recipe *recipe)
 {
-	recipe_drop_libraries(recipe);
-	array_each (component, libraries)
-		if (component_is_library(component))
-			components_add(&recipe->components, component);
-	return plan_recompose(store, recipe, false, err);
+	array_each (component, &toolkit->record.components)
+		if (!component_is_library(component) &&
+		    !components_include(&recipe->record.components, component))
+			return false;
+	return true;
 }
 
 /* What a toolkit gains, its trees with add-ons gain too. */
-static bool update_add_on_trees(struct store *store, struct recipe *recipe, const char *except,
-                                struct error *err)
+static bool update_add_on_trees(struct store *store, const struct recipe *recipe,
+                                const char *except, struct error *err)
 {
 	auto_toolkits toolkits = { 0 };
 	toolkits_of_root(&toolkits, store->settings->root);
 	array_each (toolkit, &toolkits) {
-		const char *rest = str_after(toolkit->name, recipe->release);
-		auto_components its = { 0 };
-		components_read(&its, &toolkit->record);
-		if (rest && *rest == '+' && !str_eq(toolkit->name, except) &&
-		    !compose_with(store, recipe, &its, err))
+		bool follows = toolkit->identity.count &&
+		               identity_same_base(&toolkit->identity, &recipe->identity) &&
+		               !str_eq(toolkit->name, except) && loses_nothing(toolkit, recipe);
+		if (follows && !compose_like(store, recipe, toolkit, err))
 			return false;
 	}
 	return true;
 }
 
-bool plan_apply(struct plan *plan, struct store *store, struct error *err)
+static bool carry_out(struct plan *plan, struct store *store, struct error *err)
 {
 	struct recipe *recipe = &plan->recipe;
-	if (!plan_fetch(store, &recipe->components, false, err))
-		return false;
-	auto_components all = { 0 };
 	auto_free char *name = recipe_name(recipe);
-	components_append(&all, &recipe->components);
-
+	if (!sources_fetch(store, &recipe->record.components, false, err))
+		return false;
+	if (plan->compose_add_ons && !sources_compose(store, recipe, false, err))
+		return false;
 	/* The toolkit itself comes last: until it has changed, a repeated command does all again.
 	 */
-	bool done = !plan->compose_add_ons || plan_recompose(store, recipe, false, err);
-	if (done && plan->compose_toolkit)
-		done = update_add_on_trees(store, recipe, name, err) &&
-		       compose_with(store, recipe, &(struct components){ 0 }, err);
-	components_release(&recipe->components);
-	components_append(&recipe->components, &all);
-	if (done && !toolkit_open(&plan->ready, store->settings->root, name))
+	if (plan->compose_toolkit && (!update_add_on_trees(store, recipe, name, err) ||
+	                              !compose_like(store, recipe, NULL, err)))
+		return false;
+	if (!toolkit_open(&plan->ready, store->settings->root, name))
 		return error_set(err, "cannot read the record of CUDA %s", name);
-	return done;
+	return true;
 }
 
-bool plan_gcc(struct store *store, int major, struct error *err)
+bool plan_apply(struct plan *plan, const struct settings *settings, const struct goal *goal,
+                const char *generation, bool *changed, struct error *err)
 {
-	auto_free char *home = gcc_home(store->settings->root, major);
-	auto_components components = { 0 };
-	return path_has(home, "bin/g++") || (conda_gcc(store->settings, major, &components, err) &&
-	                                     plan_fetch(store, &components, false, err) &&
-	                                     gcc_compose(store, major, &components, err));
+	*changed = false;
+	if (plan->ready.name)
+		return true;
+	auto_store store = { 0 };
+	auto_free char *purpose = xasprintf("'cudaenv install %s'", plan->recipe.identity.base);
+	if (!store_check_space(settings, &plan->recipe.record.components, err) ||
+	    !store_open(&store, settings, purpose, err))
+		return false;
+	/* While we waited, another may have done some of the work, or removed what we counted on.
+	 */
+	auto_free char *now = root_generation(settings->root);
+	if (!str_eq(now, generation) && !plan_make(plan, settings, goal, err))
+		return false;
+	if (plan->ready.name)
+		return true;
+	*changed = true;
+	plan_announce(plan, settings, "installing");
+	return carry_out(plan, &store, err);
 }

@@ -1,339 +1,318 @@
-/* Deciding what to do: plan_make() and plan_resolve() of plan.h. */
 #include "install/plan.h"
 
 #include "base/report.h"
+#include "install/libraries.h"
+#include "install/lock_check.h"
 #include "machine/host.h"
 #include "source/runfile.h"
 
-static bool is_installed_release(const struct toolkit *toolkit)
+/* Higher is better, among the trees of one release. */
+static int preference(const struct toolkit *toolkit, const struct settings *settings)
 {
-	return version_of(toolkit->name).count && !strchr(toolkit->name, '+');
+	bool untagged = !*toolkit->identity.build;
+	bool plain = !toolkit->identity.count;
+	return 4 * untagged + 2 * plain + str_eq(toolkit->root, settings->root);
 }
 
-/* The newest match that cudaenv itself installed; the user's own before a shared root's. */
+/* The newest release that cudaenv installed, and that the goal can build on. If only a tree with
+ * libraries is left of it, that serves. */
 static void find_installed(struct toolkit *best, const struct settings *settings,
-                           const struct spec *spec)
+                           const struct goal *goal)
 {
+	struct request bare = *goal->request;
+	bare.libraries.count = 0;
 	auto_toolkits all = { 0 };
 	toolkits_list(&all, settings);
-	toolkit_release(best);
 	array_each (toolkit, &all) {
-		if (!is_installed_release(toolkit) || !spec_matches(spec, toolkit->version))
+		if (!identity_is_release(&toolkit->identity) ||
+		    !spec_matches(&bare.version, toolkit->version))
 			continue;
-		if (!str_eq(toolkit->name, best->name) || str_eq(toolkit->root, settings->root))
+		auto_recipe plain = { 0 };
+		recipe_read(&plain, toolkit);
+		recipe_set_libraries(&plain, NULL);
+		if (goal->lock && !lockfile_admits(goal->lock, &bare, &plain.record))
+			continue;
+		int order = best->name ? version_compare(toolkit->version, best->version) : 1;
+		if (order > 0 ||
+		    (!order && preference(toolkit, settings) > preference(best, settings)))
 			toolkit_move(best, toolkit);
 	}
 }
 
-static bool is_locked_library(const struct locked_component *locked)
+/* The first tree of that name in any root; false if there is none. */
+static bool open_named(struct toolkit *toolkit, const struct settings *settings, const char *name)
 {
-	return library_matching(LIBRARY_COMPONENT, locked->name) ||
-	       library_matching(LIBRARY_KEEP, locked->name);
-}
-
-/* Whether the components include each of the lock's, of the toolkit or of its libraries. */
-static bool check_lock(const struct source_query *query, struct components *components,
-                       bool libraries, struct error *err)
-{
-	if (!query->lock)
+	if (toolkit_open(toolkit, settings->root, name))
 		return true;
-	array_each (locked, &query->lock->components) {
-		if (!str_eq(locked->platform, query->platform) ||
-		    is_locked_library(locked) != libraries)
-			continue;
-		struct component *offered = components_find(components, locked->name);
-		/* The conda client may not say beforehand; the digest is then checked on arrival.
-		 */
-		if (offered && !offered->sha256)
-			offered->sha256 = xstrdup(locked->sha256);
-		if (offered && str_eq(offered->version, locked->version) &&
-		    str_eq(offered->sha256, locked->sha256))
-			continue;
-		if (offered)
-			error_set(
-			        err,
-			        "the lock has %s %s with SHA-256 %s, but the source lists %s with %s",
-			        locked->name, locked->version, locked->sha256, offered->version,
-			        offered->sha256);
-		else
-			error_set(
-			        err,
-			        "the lock has '%s', which the source does not list for this project",
-			        locked->name);
-		return error_hint(
-		        err,
-		        "nothing was installed; if the change is expected, run 'cudaenv lock --upgrade'");
-	}
+	strlist_each (root, &settings->shared_roots)
+		if (toolkit_open(toolkit, root, name))
+			return true;
+	return false;
+}
+
+/* A lock is for the default profile unless it names one; any other request takes what is there. */
+static enum profile profile_needed(const struct goal *goal)
+{
+	bool locked = goal->lock && goal->lock->state == LOCK_CURRENT;
+	return locked && goal->request->profile == PROFILE_UNSET ? PROFILE_DEFAULT
+	                                                         : goal->request->profile;
+}
+
+static bool needs_more(const struct source_query *query, const struct goal *goal,
+                       const struct toolkit *installed)
+{
+	if (!toolkit_has_parts(installed, goal->request))
+		return true;
+	if (!goal->lock || goal->lock->state != LOCK_CURRENT)
+		return false;
+	array_each (locked, &lockfile_platform(goal->lock, query->platform)->toolkit)
+		if (!components_find(&installed->record.components, locked->name))
+			return true;
+	return installed->record.profile < profile_needed(goal);
+}
+
+/* Adds the parts that the toolkit lacks, from where it came if that is allowed. What it has stays
+ * as it is, since a lock may count on it. */
+static bool extend(struct recipe *recipe, struct source_query *query, const struct goal *goal,
+                   struct error *err)
+{
+	struct record *record = &recipe->record;
+	auto_request missing = { .version = spec_of(recipe->identity.base),
+		                 .profile = PROFILE_MINIMAL };
+	if (goal->lock || profile_needed(goal) > record->profile)
+		missing.profile = profile_needed(goal) ? profile_needed(goal) : PROFILE_MINIMAL;
+	strlist_each (part, &goal->request->parts)
+		if (goal->lock || !strlist_has(&record->parts, part))
+			strlist_add(&missing.parts, part);
+
+	enum source_id only = goal_source(goal);
+	if (!only && settings_allows(query->settings, record->source))
+		only = record->source;
+	auto_recipe offered = { 0 };
+	if (!sources_toolkit(query, sources_chosen(query->settings, only), &missing, &offered, err))
+		return false;
+	if (offered.record.source != record->source)
+		report(REPORT_NOTE,
+		       "CUDA %s came from %s, which the setting 'sources' leaves out; adding to it from %s",
+		       recipe->identity.base, source_name(record->source),
+		       source_name(offered.record.source));
+	array_each (component, &offered.record.components)
+		if (!strlist_has(&record->parts, component->part))
+			components_add(&record->components, component);
+	components_sort(&record->components);
+	strlist_merge(&record->parts, &offered.record.parts);
+	strlist_sort(&record->parts);
+	if (missing.profile > record->profile)
+		record->profile = missing.profile;
 	return true;
 }
 
-static bool check_all_locked(const struct source_query *query, const struct components *components,
-                             struct error *err)
+static bool refuse_for_adopted(const struct toolkit *adopted, const struct request *request,
+                               struct error *err)
 {
-	array_each (component, components) {
-		if (!query->lock ||
-		    lockfile_component(query->lock, query->platform, component->name))
-			continue;
-		error_set(err, "the lock lacks '%s' for %s", component->name, query->platform);
-		return error_hint(err, "run 'cudaenv lock'");
-	}
-	return true;
+	struct request own = { .profile = request->profile, .parts = request->parts };
+	auto_free char *minor = version_text(adopted->version, 2);
+	own.version = spec_of(minor);
+	auto_free char *words = request_text(&own);
+	error_set(err, "components cannot be added to the adopted toolkit '%s'", adopted->name);
+	return error_hint(err, "install one of cudaenv's own: 'cudaenv install %s'", words);
 }
 
-static void choose_sources(struct strlist *sources, const struct settings *settings,
-                           const char *only)
-{
-	if (only)
-		strlist_add(sources, str_eq(only, "runfile") ? "nvidia" : only);
-	else
-		strlist_merge(sources, &settings->sources);
-}
-
-/* Asks for what the toolkit has and what is wanted of it, from where it came. */
-static bool extend(struct plan *plan, struct source_query *query, const struct order *order,
-                   const struct toolkit *installed, struct error *err)
-{
-	auto_recipe old = { 0 };
-	auto_request both = { 0 };
-	auto_strlist sources = { 0 };
-	recipe_read(&old, installed);
-	request_merge(&both, order->request);
-	both.version = spec_of(installed->name);
-	both.profile = both.profile > old.profile ? both.profile : old.profile;
-	const char *source = order->lock ? order->lock->source : installed->source;
-	strlist_each (name, &old.parts) {
-		const struct strlist *part = rows_find(asset_table("parts"), name);
-		if (str_eq(source, installed->source) &&
-		    (!part || part_profile(part) > both.profile))
-			strlist_add_once(&both.parts, name);
-	}
-	choose_sources(&sources, query->settings, source);
-	plan->compose_toolkit = true;
-	return sources_toolkit(query, &sources, &both, &plan->recipe, err) &&
-	       check_lock(query, &plan->recipe.components, false, err);
-}
-
-static bool build_on(struct plan *plan, struct source_query *query, const struct order *order,
+static bool build_on(struct plan *plan, struct source_query *query, const struct goal *goal,
                      const struct toolkit *installed, struct error *err)
 {
 	const struct settings *settings = query->settings;
-	if (order->source && !str_eq(order->source, installed->source) &&
-	    !str_eq(installed->source, "runfile")) {
+	struct record *record = &plan->recipe.record;
+	recipe_read(&plan->recipe, installed);
+	recipe_set_libraries(&plan->recipe, NULL);
+	if (!record->platform)
+		record->platform = xstrdup(query->platform);
+	if (record->origin && !toolkit_has_parts(installed, goal->request))
+		return refuse_for_adopted(installed, goal->request, err);
+	if (goal->source && goal->source != record->source && record->source != SOURCE_RUNFILE) {
 		error_set(err, "CUDA %s is already installed, from the source %s", installed->name,
-		          installed->source);
+		          source_name(installed->record.source));
 		return error_hint(err, "to change that, run 'cudaenv uninstall %s' first",
 		                  installed->name);
 	}
-	recipe_read(&plan->recipe, installed);
-	if (!plan->recipe.platform || !*plan->recipe.platform)
-		str_replace(&plan->recipe.platform, xstrdup(query->platform));
-	if (plan->recipe.origin && order->request->parts.count) {
-		error_set(err, "components cannot be added to the adopted toolkit '%s'",
-		          installed->name);
-		return error_hint(err,
-		                  "install one of cudaenv's own: 'cudaenv install %u.%u --with %s'",
-		                  installed->version.part[0], installed->version.part[1],
-		                  order->request->parts.items[0]);
+	if (needs_more(query, goal, installed)) {
+		plan->compose_toolkit = true;
+		return extend(&plan->recipe, query, goal, err);
 	}
-	auto_error differs = { 0 };
-	if (!toolkit_has_parts(installed, order->request) ||
-	    !check_lock(query, &plan->recipe.components, false, &differs))
-		return extend(plan, query, order, installed, err);
-	const char *fix = rows_get(&installed->record, "glibc_fix");
-	plan->compose_toolkit = str_eq(installed->root, settings->root) &&
-	                        str_eq(fix, settings->glibc_fix ? "off" : "applied");
+	bool mend_changed =
+	        record->glibc_fix == (settings->glibc_fix ? GLIBC_FIX_OFF : GLIBC_FIX_APPLIED);
+	bool only_with_libraries = installed->identity.count > 0;
+	plan->compose_toolkit =
+	        only_with_libraries || (mend_changed && str_eq(installed->root, settings->root));
 	return true;
 }
 
-static bool plan_toolkit(struct plan *plan, struct source_query *query, const struct order *order,
+static bool build_on_named(struct plan *plan, struct source_query *query, const struct goal *goal,
+                           struct error *err)
+{
+	auto_toolkit installed = { 0 };
+	const struct spec *name = &goal->request->version;
+	if (toolkit_find(&installed, query->settings, &(struct request){ .version = *name }))
+		return build_on(plan, query, goal, &installed, err);
+	error_set(err, "'%s' is neither a version nor the name of a toolkit", name->text);
+	return error_hint(err, "'cudaenv versions --remote' lists the releases");
+}
+
+/* The locked build gets a name of its own if another has the release's. */
+static void tag_if_taken(struct recipe *recipe, const struct source_query *query)
+{
+	auto_toolkits all = { 0 };
+	toolkits_list(&all, query->settings);
+	array_each (toolkit, &all)
+		if (identity_same_base(&toolkit->identity, &recipe->identity))
+			build_tag(recipe->identity.build,
+			          &lockfile_platform(query->lock, query->platform)->toolkit);
+}
+
+static bool plan_toolkit(struct plan *plan, struct source_query *query, const struct goal *goal,
                          struct error *err)
 {
-	const struct settings *settings = query->settings;
-	const struct request *request = order->request;
-	auto_toolkit installed = { 0 };
-	if (order->runfile) {
+	const struct request *request = goal->request;
+	if (goal->runfile) {
 		plan->compose_toolkit = true;
-		return runfile_by_path(query, order->runfile, &request->version, &plan->recipe,
-		                       err);
+		return runfile_by_path(query, goal->runfile, &request->version, &plan->recipe, err);
 	}
-	if (request->version.kind == SPEC_NAME) {
-		if (toolkit_find(&installed, settings,
-		                 &(struct request){ .version = request->version }))
-			return build_on(plan, query, order, &installed, err);
-		error_set(err, "'%s' is neither a version nor the name of a toolkit",
-		          request->version.text);
-		return error_hint(err, "'cudaenv versions --remote' lists the releases");
-	}
+	if (request->version.kind == SPEC_NAME)
+		return build_on_named(plan, query, goal, err);
 
-	find_installed(&installed, settings, &request->version);
+	auto_toolkit installed = { 0 };
+	find_installed(&installed, query->settings, goal);
 	bool adding = request->parts.count || request->libraries.count;
-	if (installed.name && (order->any_match || adding || spec_is_exact(&request->version)))
-		return build_on(plan, query, order, &installed, err);
+	if (installed.name && (goal->any_match || adding || spec_is_exact(&request->version)))
+		return build_on(plan, query, goal, &installed, err);
 
-	auto_strlist sources = { 0 };
-	choose_sources(&sources, settings, order->lock ? order->lock->source : order->source);
-	if (sources_toolkit(query, &sources, request, &plan->recipe, err)) {
-		plan->compose_toolkit = !installed.name || version_compare(plan->recipe.version,
-		                                                           installed.version) > 0;
-		if (plan->compose_toolkit)
-			return check_lock(query, &plan->recipe.components, false, err) &&
-			       check_all_locked(query, &plan->recipe.components, err);
-	} else if (!installed.name ||
-	           (err->kind != ERROR_UNREACHABLE && err->kind != ERROR_ABSENT)) {
-		return false;
-	} else {
+	if (!sources_toolkit(query, sources_chosen(query->settings, goal_source(goal)), request,
+	                     &plan->recipe, err)) {
+		if (!installed.name ||
+		    (err->kind != ERROR_UNREACHABLE && err->kind != ERROR_ABSENT))
+			return false;
 		report(REPORT_NOTE, "%s; keeping to %s, which is installed", err->message,
 		       installed.name);
 		error_release(err);
+		return build_on(plan, query, goal, &installed, err);
 	}
-	return build_on(plan, query, order, &installed, err);
-}
-
-/* The newest match that some toolkit of the same major version already has. */
-static void find_library(struct components *best, const struct settings *settings,
-                         const struct wanted_library *wanted, struct version cuda)
-{
-	auto_toolkits all = { 0 };
-	struct version newest = { 0 };
-	toolkits_list(&all, settings);
-	array_each (toolkit, &all) {
-		struct version version = toolkit_library(toolkit->name, wanted->name);
-		if (toolkit->version.part[0] != cuda.part[0] ||
-		    !spec_matches(&wanted->version, version) ||
-		    version_compare(version, newest) <= 0)
-			continue;
-		auto_components its = { 0 };
-		components_read(&its, &toolkit->record);
-		components_release(best);
-		array_each (component, &its)
-			if (str_eq(component->part, wanted->name))
-				components_add(best, component);
-		newest = version;
-	}
-}
-
-static bool resolve_library(struct source_query *query, const struct strlist *sources,
-                            const struct wanted_library *wanted, struct version cuda,
-                            struct components *components, struct error *err)
-{
-	if (wanted->file)
-		return library_file_component(wanted, cuda, components, err);
-	if (!library_field(wanted->name, LIBRARY_ASK)) {
-		error_set(err, "%s is in no source that cudaenv can fetch from",
-		          library_field(wanted->name, LIBRARY_TITLE));
-		error_hint(
-		        err,
-		        "download its archive from NVIDIA, and run 'cudaenv install --with ./ARCHIVE'");
-		return error_as(err, ERROR_ABSENT);
-	}
-	/* In a lock, only a conda package's version has a build. */
-	auto_strlist locked_source = { 0 };
-	const struct locked_component *locked = NULL;
-	for (enum library_column column = LIBRARY_COMPONENT;
-	     query->lock && !locked && column <= LIBRARY_ASK; column++)
-		locked = lockfile_component(query->lock, query->platform,
-		                            library_field(wanted->name, column));
-	if (locked)
-		strlist_add(&locked_source, strchr(locked->version, '+') ? "conda" : "nvidia");
-	return sources_library(query, locked ? &locked_source : sources, wanted, cuda, components,
-	                       err);
-}
-
-static bool plan_libraries(struct plan *plan, struct source_query *query, const struct order *order,
-                           struct error *err)
-{
-	auto_components libraries = { 0 };
-	auto_strlist sources = { 0 };
-	/* A toolkit's libraries come from its own source, if that has them. */
-	if (!order->source && str_has_word("nvidia conda", plan->recipe.source))
-		strlist_add(&sources, plan->recipe.source);
-	choose_sources(&sources, query->settings, order->source);
-	array_each (wanted, &order->request->libraries) {
-		auto_components present = { 0 };
-		if (!wanted->file && (order->any_match || spec_is_exact(&wanted->version) ||
-		                      !library_field(wanted->name, LIBRARY_ASK)))
-			find_library(&present, query->settings, wanted, plan->recipe.version);
-		bool serves = present.count > 0;
-		array_each (component, &present) {
-			const struct locked_component *locked =
-			        order->lock ? lockfile_component(order->lock, query->platform,
-			                                         component->name)
-			                    : NULL;
-			serves = serves && (!order->lock ||
-			                    (locked && str_eq(locked->sha256, component->sha256)));
-		}
-		if (serves)
-			components_append(&libraries, &present);
-		else if (!resolve_library(query, &sources, wanted, plan->recipe.version, &libraries,
-		                          err))
-			return false;
-	}
-	if (!check_lock(query, &libraries, true, err) || !check_all_locked(query, &libraries, err))
-		return false;
-	components_append(&plan->recipe.components, &libraries);
+	if (installed.name && version_compare(plan->recipe.record.version, installed.version) <= 0)
+		return build_on(plan, query, goal, &installed, err);
+	if (goal->lock)
+		tag_if_taken(&plan->recipe, query);
+	plan->compose_toolkit = true;
 	return true;
 }
 
-static bool has_same_components(const struct toolkit *toolkit, const struct components *wanted)
+static bool has_components(const struct toolkit *toolkit, const struct recipe *recipe,
+                           bool libraries)
 {
-	auto_components present = { 0 };
-	components_read(&present, &toolkit->record);
-	array_each (component, wanted) {
-		const struct component *its = components_find(&present, component->name);
-		if (!its || !str_eq(its->version, component->version) ||
-		    (component->sha256 && !str_eq(its->sha256, component->sha256)))
+	array_each (component, &recipe->record.components)
+		if (component_is_library(component) == libraries &&
+		    !components_include(&toolkit->record.components, component))
 			return false;
-	}
 	return true;
 }
 
-bool plan_make(struct plan *plan, const struct settings *settings, const struct order *order,
+static bool gives_a_file(const struct request *request)
+{
+	array_each (wanted, &request->libraries)
+		if (wanted->file)
+			return true;
+	return false;
+}
+
+/* When a tree of the recipe's name has other builds of these libraries, only a file replaces them.
+ */
+static void settle_library_builds(struct recipe *recipe, const struct source_query *query,
+                                  const struct goal *goal)
+{
+	auto_free char *name = recipe_name(recipe);
+	auto_toolkit other = { 0 };
+	if (!open_named(&other, query->settings, name) || has_components(&other, recipe, true) ||
+	    gives_a_file(goal->request))
+		return;
+	const struct components *locked =
+	        &lockfile_platform(query->lock, query->platform)->libraries;
+	if (locked->count)
+		build_tag(recipe->identity.libraries_build, locked);
+	else
+		recipe_set_libraries(recipe, &other.record.components);
+}
+
+static void decide_work(struct plan *plan, const struct settings *settings, const struct goal *goal)
+{
+	auto_free char *name = recipe_name(&plan->recipe);
+	struct toolkit *ready = &plan->ready;
+	if (!open_named(ready, settings, name)) /* A system toolkit is in no root. */
+		toolkit_find(ready, settings, &(struct request){ .version = spec_of(name) });
+	bool present = str_eq(ready->name, name) && toolkit_has_parts(ready, goal->request) &&
+	               has_components(ready, &plan->recipe, false) &&
+	               has_components(ready, &plan->recipe, true);
+	if (present && goal->runfile)
+		plan->compose_toolkit = false;
+	plan->compose_add_ons =
+	        goal->request->libraries.count && (plan->compose_toolkit || !present);
+	if (plan->compose_toolkit || plan->compose_add_ons)
+		toolkit_release(ready);
+}
+
+bool plan_make(struct plan *plan, const struct settings *settings, const struct goal *goal,
                struct error *err)
 {
 	plan_release(plan);
 	/* An adopted or system toolkit can be all that a project needs. */
-	const struct request *request = order->request;
-	if (order->any_match && !order->lock && !order->source && !order->runfile &&
-	    toolkit_find(&plan->ready, settings, request) && !version_of(plan->ready.name).count)
+	if (goal->any_match && !goal_source(goal) && !goal->runfile &&
+	    toolkit_find(&plan->ready, settings, goal->request) &&
+	    !identity_is_release(&plan->ready.identity))
 		return true;
 	toolkit_release(&plan->ready);
 
 	auto_source_query query = { .settings = settings,
 		                    .platform = host_platform(settings),
-		                    .lock = order->lock };
-	if (!plan_toolkit(plan, &query, order, err) || !plan_libraries(plan, &query, order, err))
+		                    .lock = goal->lock };
+	if (!plan_toolkit(plan, &query, goal, err) ||
+	    !libraries_plan(&query, goal, &plan->recipe, err) ||
+	    !lock_check(goal, &plan->recipe, err))
 		return false;
-	auto_free char *name = recipe_name(&plan->recipe);
-	struct request exact = { .version = spec_of(name),
-		                 .profile = request->profile,
-		                 .parts = request->parts };
-	bool present = toolkit_find(&plan->ready, settings, &exact) &&
-	               str_eq(plan->ready.name, name) &&
-	               has_same_components(&plan->ready, &plan->recipe.components);
-	if (present && order->runfile)
-		plan->compose_toolkit = false;
-	plan->compose_add_ons = request->libraries.count && (plan->compose_toolkit || !present);
-	if (plan->compose_toolkit || plan->compose_add_ons)
-		toolkit_release(&plan->ready);
+	settle_library_builds(&plan->recipe, &query, goal);
+	decide_work(plan, settings, goal);
 	return true;
 }
 
-bool plan_resolve(struct source_query *query, const char *source, const struct request *request,
-                  struct recipe *recipe, struct error *err)
+bool plan_resolve(struct source_query *query, const struct goal *goal, struct recipe *recipe,
+                  struct error *err)
 {
-	auto_strlist own = { 0 };
-	auto_strlist sources = { 0 };
-	choose_sources(&own, query->settings, query->lock ? query->lock->source : source);
-	strlist_merge(&sources, &own);
-	strlist_merge(&sources, &query->settings->sources);
-	if (!sources_toolkit(query, &own, request, recipe, err))
+	if (!sources_toolkit(query, sources_chosen(query->settings, goal_source(goal)),
+	                     goal->request, recipe, err))
 		return false;
-	array_each (wanted, &request->libraries)
-		if (!resolve_library(query, &sources, wanted, recipe->version, &recipe->components,
-		                     err))
+	array_each (wanted, &goal->request->libraries) {
+		auto_error why = { 0 };
+		struct components *components = &recipe->record.components;
+		if (library_resolve(query, goal, wanted, recipe->record.version, components, &why))
+			continue;
+		/* A source that is named is the toolkit's; it need not have every library. */
+		if (!goal->source || why.kind != ERROR_ABSENT) {
+			error_move(err, &why);
 			return false;
-	return check_lock(query, &recipe->components, false, err) &&
-	       check_lock(query, &recipe->components, true, err);
+		}
+		if (!library_resolve(query, &(struct goal){ 0 }, wanted, recipe->record.version,
+		                     components, err))
+			return false;
+	}
+	return lock_check(goal, recipe, err);
+}
+
+uint64_t plan_download(const struct plan *plan, const struct settings *settings, size_t *count)
+{
+	uint64_t bytes = 0;
+	*count = 0;
+	array_each (component, &plan->recipe.record.components) {
+		auto_free char *stored = store_find(settings, component->sha256);
+		*count += !stored;
+		bytes += stored ? 0 : component->size;
+	}
+	return bytes;
 }
 
 void plan_release(struct plan *plan)

@@ -6,9 +6,16 @@
 #include "select/hosts.h"
 #include "select/root.h"
 
-static int requested_gcc(const struct pairing_query *query)
+int pairing_requested_gcc(const struct pairing_query *query)
 {
-	return query->gcc ? query->gcc : query->settings->gcc;
+	if (query->project && query->project->request.gcc)
+		return query->project->request.gcc;
+	return query->settings->gcc;
+}
+
+static const char *locked_gcc(const struct pairing_query *query)
+{
+	return query->project ? query->project->locked_gcc : NULL;
 }
 
 static struct compiler_limits limits_of(const struct pairing_query *query)
@@ -41,7 +48,8 @@ static void identify_variable(struct compiler *compiler, const struct strlist *e
 int pairing_wanted_gcc(const struct pairing_query *query)
 {
 	struct compiler_limits limits = limits_of(query);
-	return requested_gcc(query) ? requested_gcc(query) : compiler_best_gcc(&limits);
+	return pairing_requested_gcc(query) ? pairing_requested_gcc(query)
+	                                    : compiler_best_gcc(&limits);
 }
 
 char *pairing_advice(const struct pairing_query *query)
@@ -49,7 +57,7 @@ char *pairing_advice(const struct pairing_query *query)
 	int major = pairing_wanted_gcc(query);
 	auto_free char *gcc = path_search(env_get(query->env, "PATH"), "g++");
 	auto_free char *command = host_gcc_command(query->settings->system_root,
-	                                           gcc || requested_gcc(query) ? major : 0);
+	                                           gcc || pairing_requested_gcc(query) ? major : 0);
 	if (!major)
 		return command ? xasprintf("run '%s'", command) : xstrdup("install g++");
 	return xasprintf("run '%s%scudaenv install %s --with gcc@%d' (no root needed; uses conda)",
@@ -61,8 +69,9 @@ static bool explain_none(const struct pairing_query *query, const struct compile
                          const struct compiler *standard, struct error *err)
 {
 	const char *name = query->toolkit->name;
-	if (requested_gcc(query)) {
-		error_set(err, "gcc %d is asked for, but is not installed", requested_gcc(query));
+	if (pairing_requested_gcc(query)) {
+		error_set(err, "gcc %d is asked for, but is not installed",
+		          pairing_requested_gcc(query));
 	} else if (standard->cxx) {
 		auto_free char *title = compiler_title(standard);
 		auto_free char *why =
@@ -92,7 +101,7 @@ bool pairing_candidates(struct compilers *list, const struct pairing_query *quer
                         struct error *err)
 {
 	struct compiler_limits limits = limits_of(query);
-	int gcc = requested_gcc(query);
+	int gcc = pairing_requested_gcc(query);
 	auto_free char *objection =
 	        gcc ? compiler_objection(&limits, false, (struct version){ { (unsigned)gcc }, 1 })
 	            : NULL;
@@ -104,6 +113,15 @@ bool pairing_candidates(struct compilers *list, const struct pairing_query *quer
 	}
 
 	auto_compiler chosen = { 0 };
+	if (locked_gcc(query)) {
+		auto_free char *program = path_join(locked_gcc(query), "bin/g++");
+		compiler_identify(&chosen, program, query->env);
+		offer(list, &chosen, &limits, gcc);
+		if (list->count)
+			return true;
+		error_set(err, "the locked compiler '%s' does not run", program);
+		return error_hint(err, "run 'cudaenv verify --repair'");
+	}
 	auto_compiler standard = { 0 };
 	auto_compilers others = { 0 };
 	auto_strlist roots = { 0 };
@@ -140,17 +158,18 @@ void pairing_make(struct pairing *pairing, const struct pairing_query *query,
 	 * over. */
 	bool passed_over = !pairing->is_default && standard.cxx && cmake.cxx &&
 	                   path_same(cmake.cxx, standard.cxx);
-	pairing->set_cmake = requested_gcc(query) || passed_over || !fits(&limits, &cmake);
+	pairing->set_cmake = pairing_requested_gcc(query) || passed_over || !fits(&limits, &cmake);
 }
 
 static char *stored_path(const struct pairing_query *query)
 {
 	auto_strbuf key = { 0 };
 	auto_free char *gcc = path_search(env_get(query->env, "PATH"), "gcc");
-	strbuf_printf(&key, "%s;%d;%s;%s;", query->toolkit->path, requested_gcc(query),
+	strbuf_printf(&key, "%s;%d;%s;%s;", query->toolkit->path, pairing_requested_gcc(query),
 	              str_or(env_get(query->env, "NVCC_CCBIN"), ""),
 	              str_or(env_get(query->env, "CUDAHOSTCXX"), ""));
 	path_stamp(&key, str_or(gcc, ""));
+	strbuf_puts(&key, str_or(locked_gcc(query), ""));
 	auto_free char *dir = host_dir(query->settings->root, query->toolkit->name);
 	auto_free char *fingerprint = str_fingerprint(strbuf_text(&key));
 	return xasprintf("%s/compiler-%s", dir, fingerprint);
@@ -171,6 +190,10 @@ bool pairing_recall(struct pairing *pairing, const struct pairing_query *query)
 	auto_rows rows = { 0 };
 	if (!rows_try_read(&rows, path) || !rows_get(&rows, "cxx") || !rows_get(&rows, "cc"))
 		return false;
+	/* It may date from before the root was moved. */
+	const char *wrappers = str_or(rows_get(&rows, "wrappers"), NULL);
+	if (wrappers && !path_within(wrappers, query->settings->root))
+		return false;
 	auto_free char *stamp = stamp_of(query, rows_get(&rows, "cxx"));
 	if (!str_eq(stamp, rows_get(&rows, "stamp")))
 		return false;
@@ -181,7 +204,7 @@ bool pairing_recall(struct pairing *pairing, const struct pairing_query *query)
 		              version_of(rows_get(&rows, "version")) },
 		.is_default = str_eq(rows_get(&rows, "default"), "yes"),
 		.set_cmake = str_eq(rows_get(&rows, "cmake"), "yes"),
-		.wrappers = xstrdup(str_or(rows_get(&rows, "wrappers"), NULL)),
+		.wrappers = xstrdup(wrappers),
 	};
 	return true;
 }

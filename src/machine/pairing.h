@@ -8,8 +8,8 @@
 struct pairing_query {
 	const struct settings *settings;
 	const struct toolkit *toolkit;
-	const struct strlist *env; /* the user's, with no toolkit active */
-	int gcc;                   /* the project's wish; 0 leaves it to the settings */
+	const struct strlist *env;     /* the user's, with no toolkit active */
+	const struct project *project; /* may be NULL */
 };
 
 /* All zero is "nothing fits". */
@@ -37,6 +37,8 @@ bool pairing_get(struct pairing *pairing, const struct pairing_query *query, str
 bool pairing_store(struct pairing *pairing, const struct pairing_query *query, struct error *err);
 void pairing_release(struct pairing *pairing);
 
+/* The major version of gcc that the project or the settings ask for, or 0. */
+int pairing_requested_gcc(const struct pairing_query *query);
 /* The major version of gcc to install for this query; 0 if any will do. */
 int pairing_wanted_gcc(const struct pairing_query *query);
 /* How to get that compiler, as a hint. */

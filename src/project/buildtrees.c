@@ -173,7 +173,7 @@ static bool is_stale(const struct build_tree *tree, const struct toolkit *toolki
 	     tree->version.part[1] != toolkit->version.part[1]))
 		return true;
 	/* A distribution spreads its toolkit over /usr, and a view stands for its origin. */
-	const char *origin = rows_get(&toolkit->record, "origin");
+	const char *origin = toolkit->record.origin;
 	return tree->home && !path_same(tree->home, toolkit->path) &&
 	       !(origin && path_same(tree->home, origin)) &&
 	       !(str_eq(str_or(origin, toolkit->path), "/usr") &&

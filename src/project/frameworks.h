@@ -4,6 +4,7 @@
 
 #include "base/rows.h"
 #include "base/version.h"
+#include "project/python.h"
 #include "project/workspace.h"
 
 enum framework_kind {

@@ -1,14 +1,26 @@
 #include "project/python.h"
 
 #include "base/environ.h"
-#include "base/path.h"
+#include "base/fs.h"
 
-void python_prefixes(const struct strlist *env, const char *project_file, struct strlist *prefixes)
+void python_prefixes(const struct strlist *env, const char *project_dir, struct strlist *prefixes)
 {
-	auto_free char *dir = project_file ? path_parent(project_file) : NULL;
-	auto_free char *beside = dir ? path_join(dir, ".venv") : NULL;
-	const char *const candidates[] = { env_get(env, "VIRTUAL_ENV"),
-		                           env_get(env, "CONDA_PREFIX"), beside };
+	auto_free char *program = path_search(env_get(env, "PATH"), "python3");
+	auto_free char *bin = path_parent(str_or(program, "/"));
+	auto_free char *on_path = path_parent(bin);
+	auto_free char *here = path_is_dir(".venv") ? path_resolve(".venv") : NULL;
+	auto_free char *beside = project_dir ? path_join(project_dir, ".venv") : NULL;
+	const char *conda = env_get(env, "CONDA_PREFIX");
+	/* conda activates its base environment unasked, so a project's own outranks it. */
+	const char *const candidates[] = {
+		env_get(env, "VIRTUAL_ENV"),
+		program && path_has(on_path, "pyvenv.cfg") ? on_path : NULL,
+		str_eq(env_get(env, "CONDA_DEFAULT_ENV"), "base") ? NULL : conda,
+		here,
+		beside,
+		conda,
+		program && path_has(on_path, "conda-meta") ? on_path : NULL,
+	};
 	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++)
 		if (!str_empty(candidates[i]) && path_is_dir(candidates[i]))
 			strlist_add_once(prefixes, candidates[i]);
@@ -65,4 +77,80 @@ char *python_shadowed_library(const char *prefix, const char *library_dir)
 			return library;
 	}
 	return NULL;
+}
+
+/* The sites of an interpreter that is in no virtual environment: the user's, then its own. */
+static void add_interpreter_sites(struct strlist *sites, const char *program,
+                                  const char *system_root)
+{
+	auto_free char *real = path_resolve(program);
+	auto_free char *bin = path_parent(real);
+	auto_free char *prefix = path_parent(bin);
+	const char *name = str_after(path_base(real), "python3.") ? path_base(real) : "python3*";
+	auto_free char *pattern = xasprintf("lib*/%s/*-packages", name);
+	auto_free char *user = path_join(str_or(home_directory(), "/"), ".local");
+	auto_free char *local = path_join(system_root, "usr/local");
+	auto_free char *usr = path_join(system_root, "usr");
+	path_glob(user, pattern, sites);
+	if (!str_eq(prefix, "/usr")) {
+		path_glob(prefix, pattern, sites);
+		return;
+	}
+	path_glob(local, pattern, sites);
+	path_glob(usr, pattern, sites);
+	path_glob(usr, "lib/python3/dist-packages", sites);
+}
+
+void python_find(struct python *python, const char *project_dir, const struct settings *settings,
+                 const struct strlist *env)
+{
+	auto_free char *program = path_search(env_get(env, "PATH"), "python3");
+	auto_strlist prefixes = { 0 };
+	python_prefixes(env, project_dir, &prefixes);
+	python->prefix = prefixes.count ? xstrdup(prefixes.items[0]) : NULL;
+	if (python->prefix) {
+		auto_free char *path = path_join(python->prefix, "pyvenv.cfg");
+		auto_free char *config = fs_read_text(path, 16384);
+		auto_free char *own = path_join(python->prefix, "bin/python3");
+		python_site_dirs(python->prefix, &python->sites);
+		if (config && strstr(config, "include-system-site-packages = true"))
+			add_interpreter_sites(&python->sites, own, settings->system_root);
+	} else if (program) {
+		auto_free char *bin = path_parent(program);
+		python->prefix = path_parent(bin);
+		add_interpreter_sites(&python->sites, program, settings->system_root);
+	}
+}
+
+void python_glob(const struct python *python, const char *pattern, struct strlist *paths)
+{
+	strlist_each (site, &python->sites)
+		path_glob(site, pattern, paths);
+}
+
+void python_release(struct python *python)
+{
+	free(python->prefix);
+	strlist_release(&python->sites);
+	python->prefix = NULL;
+}
+
+void python_awaited_libraries(const char *prefix, unsigned cuda_major, struct strlist *paths)
+{
+	const char *suffix = cuda_major == 11 ? ".0" : "";
+	auto_strlist sites = { 0 };
+	python_site_dirs(prefix, &sites);
+	strlist_each (site, &sites) {
+		strlist_addf(paths, "%s/torch/lib", site);
+		strlist_addf(paths, "%s/nvidia", site);
+		if (!path_has(site, "nvidia"))
+			continue;
+		strlist_addf(paths, "%s/nvidia/cuda_runtime/lib/libcudart.so.%u%s", site,
+		             cuda_major, suffix);
+		strlist_addf(paths, "%s/nvidia/cublas/lib/libcublas.so.%u", site, cuda_major);
+		strlist_addf(paths, "%s/nvidia/cu%u/lib/libcudart.so.%u", site, cuda_major,
+		             cuda_major);
+	}
+	if (path_has(prefix, "conda-meta"))
+		strlist_addf(paths, "%s/lib/libcudart.so.%u%s", prefix, cuda_major, suffix);
 }

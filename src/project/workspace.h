@@ -1,4 +1,4 @@
-/* workspace.h - the project that the working directory is in, and the Python environment in use. */
+/* workspace.h - the project that the working directory is in. */
 #pragma once
 
 #include "select/settings.h"
@@ -9,7 +9,8 @@ struct workspace {
 };
 #define auto_workspace CLEANUP(workspace_release) struct workspace
 
-/* A project is marked by a pin, by version control or by a build or Python file. The home
+/* The project is the directory of the pin; with none, that of version control or of a Python
+ * project; else the nearest with a build file. The home
  * directory, and what is above it, is never one. */
 void workspace_find(struct workspace *workspace);
 void workspace_release(struct workspace *workspace);
@@ -22,16 +23,3 @@ bool workspace_owns(const struct workspace *workspace, const char *path);
  * without relative entries on the loader's path. */
 void workspace_guard(const struct workspace *workspace, const struct strlist *env,
                      struct strlist *guarded);
-
-struct python {
-	char *prefix; /* NULL if there is no Python */
-	struct strlist sites;
-};
-#define auto_python CLEANUP(python_release) struct python
-
-/* An activated environment, else the project's .venv, else that of python3 on PATH. */
-void python_find(struct python *python, const struct workspace *workspace,
-                 const struct settings *settings, const struct strlist *env);
-/* Adds the matches of a pattern in all its sites. */
-void python_glob(const struct python *python, const char *pattern, struct strlist *paths);
-void python_release(struct python *python);

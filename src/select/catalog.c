@@ -47,3 +47,16 @@ const char *library_field(const char *library, enum library_column column)
 	const char *field = row_field(rows_find(asset_table("libraries"), library), column);
 	return str_eq(field, "-") ? NULL : field;
 }
+
+bool is_library(const char *name)
+{
+	return rows_find(asset_table("libraries"), name) != NULL;
+}
+
+const char *part_of_package(const char *package)
+{
+	const struct strlist *row = part_matching(PART_KEEP, package);
+	if (!row)
+		row = library_matching(LIBRARY_KEEP, package);
+	return row ? row->items[0] : NULL;
+}

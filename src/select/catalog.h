@@ -20,6 +20,8 @@ enum part_column {
 	PART_ASK,
 	PART_KEEP,
 	PART_PROGRAMS,
+	PART_MARKER,
+	PART_ALWAYS,
 };
 
 enum library_column {
@@ -44,3 +46,7 @@ const struct strlist *library_matching(enum library_column column, const char *t
 enum profile part_profile(const struct strlist *part);
 /* A column of a library that is known to exist; NULL where the table has "-". */
 const char *library_field(const char *library, enum library_column column);
+
+bool is_library(const char *name);
+/* The part or library whose files a conda package holds, or NULL. */
+const char *part_of_package(const char *package);

@@ -62,12 +62,14 @@ char *ini_load(const char *path, struct error *err)
 	return NULL;
 }
 
-/* inih splits lines at 199 bytes, treats indentation as continuation, keeps quotes and knows no
- * line numbers. So it gets each line's structure only, and the value is kept here. */
+/* inih finds the sections, the keys and where each value starts. It cannot be told to take long
+ * lines, quotes, indentation or a value with no key, so it gets the start of each line, and the
+ * rest of a value is read from the text. */
 struct parser {
 	const char *text;
 	struct ini_entry entry;
-	bool bare;
+	const char *line,
+	        *content; /* inih's copy of the current line, and where that starts in the text */
 	struct strlist seen; /* "section.key" */
 	ini_visitor *visit;
 	void *context;
@@ -107,38 +109,39 @@ static bool find_value(struct parser *parser, const char *start)
 	return true;
 }
 
-static size_t name_length(const char *at)
+static bool is_key(const char *name)
 {
-	size_t length = 0;
-	while (isalnum((unsigned char)at[length]) || (at[length] && strchr("_-.+", at[length])))
-		length++;
-	return isalpha((unsigned char)*at) && length <= NAME_LIMIT ? length : 0;
+	return isalpha((unsigned char)*name) && strlen(name) <= NAME_LIMIT &&
+	       str_only(name, "abcdefghijklmnopqrstuvwxyz0123456789_-.+");
 }
 
-static bool outline(struct parser *parser, const char *at, char *line, size_t size)
+/* Gives inih the line in lower case and with plain blanks, at the same offsets. The sign at the end
+ * makes an entry of a line that is only a value. */
+static bool copy_line(struct parser *parser, char *line, size_t size)
 {
-	*line = '\0';
-	if (ends_content(at))
-		return true;
+	const char *at = parser->content;
+	size_t length = strcspn(at, "\r\n");
 	if (str_after(at, "<<<<<<<") || str_after(at, "=======") || str_after(at, ">>>>>>>"))
 		return error_set(parser->err, "it has an unresolved merge conflict");
-
-	bool section = *at == '[';
-	const char *name = section ? skip_blanks(at + 1) : at;
-	size_t length = name_length(name);
-	const char *after = skip_blanks(name + length);
-	if (section) {
-		if (!length || *after != ']' || !ends_content(skip_blanks(after + 1)))
-			return error_set(parser->err, "a section is written [name]");
-		snprintf(line, size, "[%.*s]", (int)length, name);
-	} else {
-		parser->bare = !length || (*after != '=' && *after != ':');
-		if (!find_value(parser, parser->bare ? at : skip_blanks(after + 1)))
-			return false;
-		snprintf(line, size, "%.*s=", parser->bare ? 1 : (int)length,
-		         parser->bare ? "v" : name);
+	const char *close = *at == '[' ? memchr(at, ']', length) : NULL;
+	if (*at == '[' &&
+	    (!close || close - at > NAME_LIMIT || !ends_content(skip_blanks(close + 1))))
+		return error_set(parser->err, "a section is written [name]");
+	length = length < size - 2 ? length : size - 2;
+	for (size_t i = 0; i < length;) {
+		size_t blanks = (size_t)(skip_blanks(at + i) - (at + i));
+		for (; blanks && i < length; blanks--)
+			line[i++] = ' ';
+		if (i < length) {
+			/* Comments are left to find_value(), which knows about quotes; a form feed
+			 * is no indentation. */
+			bool hidden = (i && at[i] == ';') || isspace((unsigned char)at[i]);
+			line[i] = (char)(hidden ? '?' : tolower((unsigned char)at[i]));
+			i++;
+		}
 	}
-	str_lower(line);
+	snprintf(line + length, 2, "%s", ends_content(at) ? "" : "=");
+	parser->line = line;
 	return true;
 }
 
@@ -153,26 +156,39 @@ static char *next_line(char *line, int size, void *stream)
 	parser->entry.line++;
 	parser->entry.line_start = parser->entry.line_end;
 	parser->entry.line_end = (size_t)(end - parser->text);
-	parser->failed = !outline(parser, skip_blanks(start), line, (size_t)size);
+	parser->content = skip_blanks(start);
+	parser->failed = !copy_line(parser, line, (size_t)size);
 	return parser->failed ? NULL : line;
 }
 
-static int take_entry(void *user, const char *section, const char *name, const char *unused)
+static bool visit_entry(struct parser *parser, const char *section, const char *name,
+                        const char *value)
 {
-	(void)unused;
-	struct parser *parser = user;
 	struct ini_entry *entry = &parser->entry;
-	auto_free char *value =
+	const char *sign = skip_blanks(parser->content + (name - parser->line) + strlen(name));
+	bool bare = !is_key(name) || !value || (*sign != '=' && *sign != ':');
+	if (*section && !is_key(section))
+		return error_set(parser->err, "a section is written [name]");
+	if (!find_value(parser, bare ? parser->content : skip_blanks(sign + 1)))
+		return false;
+	auto_free char *whole =
 	        xstrndup(parser->text + entry->value_start, entry->value_end - entry->value_start);
 	auto_free char *full = xasprintf("%s.%s", section, name);
+	if (!bare && strlist_has(&parser->seen, full))
+		return error_set(parser->err, "'%s' is set twice", name);
+	if (!bare)
+		strlist_add(&parser->seen, full);
 	entry->section = section;
-	entry->key = parser->bare ? NULL : name;
-	entry->value = value;
-	if (!parser->bare && strlist_has(&parser->seen, full))
-		parser->failed = !error_set(parser->err, "'%s' is set twice", name);
-	else
-		parser->failed = !parser->visit(entry, parser->context, parser->err);
-	strlist_add(&parser->seen, full);
+	entry->key = bare ? NULL : name;
+	entry->value = whole;
+	return parser->visit(entry, parser->context, parser->err);
+}
+
+static int take_entry(void *user, const char *section, const char *name, const char *value)
+{
+	struct parser *parser = user;
+	auto_free char *trimmed = xstrdup(section);
+	parser->failed = !visit_entry(parser, str_trim(trimmed), name, value);
 	return 1;
 }
 

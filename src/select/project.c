@@ -50,7 +50,7 @@ static bool set_components(struct project *project, const char *value, struct er
 	auto_strlist words = { 0 };
 	strlist_words(&words, value, ", \t");
 	strlist_each (word, &words) {
-		if (rows_find(asset_table("libraries"), word)) {
+		if (is_library(word)) {
 			error_set(err, "%s has a version of its own", word);
 			return error_hint(err, "give it a line: '%s = latest'", word);
 		}
@@ -116,14 +116,14 @@ static bool take_entry(const struct ini_entry *entry, void *context, struct erro
 	if (str_eq(key, "components"))
 		return set_components(project, value, err);
 	if (str_eq(key, "gcc"))
-		return gcc_major_parse(value, &project->gcc, err);
+		return gcc_major_parse(value, &project->request.gcc, err);
 	if (str_eq(key, "export_cc"))
 		return ini_boolean(value, &project->export_cc, err);
 	if (str_eq(key, "arch"))
 		return set_arch(project, value, err);
 	if (str_eq(key, "library_path"))
 		return tristate_parse(value, &project->library_path, err);
-	if (rows_find(asset_table("libraries"), key))
+	if (is_library(key))
 		return request_add_library(&project->request, key, value, err) != NULL;
 	reading->known--;
 	reading->unknown++;
@@ -147,38 +147,20 @@ bool project_parse(struct project *project, const char *path, const char *text, 
 	return error_hint(err, "run 'cudaenv local VERSION' in its directory, or remove it");
 }
 
-/* People do keep their root in ~/.cudaenv. */
-static bool is_candidate(const char *path)
+bool project_find(struct project *project, struct strlist *tried, struct error *err)
 {
-	struct stat st;
-	if (lstat(path, &st) != 0)
-		return false;
-	return !path_is_dir(path) || !path_has(path, "format");
-}
-
-bool project_find(struct project *project, const char *dir, struct strlist *tried,
-                  struct error *err)
-{
-	static const char *const names[] = { PROJECT_FILE, PROJECT_FILE_PLAIN };
-	for (auto_free char *here = xstrdup(dir);; str_replace(&here, path_parent(here))) {
-		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-			auto_free char *path = path_join(here, names[i]);
-			if (tried)
-				strlist_add(tried, path);
-			if (!is_candidate(path))
-				continue;
-			project->path = xstrdup(path);
-			auto_free char *text = ini_load(path, err);
-			return text && project_parse(project, path, text, err);
-		}
-		if (str_eq(here, "/") || *here != '/')
-			return true;
-	}
+	auto_free char *path = project_search(PROJECT_FILE " " PROJECT_FILE_PLAIN, NULL, tried);
+	if (!path)
+		return true;
+	project->path = xstrdup(path);
+	auto_free char *text = ini_load(path, err);
+	return text && project_parse(project, path, text, err);
 }
 
 void project_release(struct project *project)
 {
 	free(project->path);
+	free(project->locked_gcc);
 	request_release(&project->request);
 	strlist_release(&project->arch);
 	*project = (struct project){ 0 };

@@ -12,17 +12,24 @@
 struct project {
 	char *path;
 	struct request request;
-	int gcc; /* 0: choose */
+	char *locked_gcc; /* the directory of the compiler that its lock names, once selected */
 	bool export_cc;
 	struct strlist arch; /* "native" alone, or such as "80", "90a" and "86+PTX" */
 	enum tristate library_path;
 };
 #define auto_project CLEANUP(project_release) struct project
 
-/* Reads the nearest project file from dir upward; finding none is no error. Every path that was
- * looked at is added to `tried`, which may be NULL. On an error, path is still set. */
-bool project_find(struct project *project, const char *dir, struct strlist *tried,
-                  struct error *err);
+/* Reads the project file that applies in the working directory; finding none is no error. Every
+ * path that was looked at is added to `tried`, which may be NULL. On an error, path is still set.
+ */
+bool project_find(struct project *project, struct strlist *tried, struct error *err);
+/* The nearest directory that has one of these blank-separated names and lies below `limit`, which
+ * may be NULL; the name in it is returned, or NULL. The search goes up from the working directory,
+ * and also by the way that the shell took to it, in case that led out of the project through a
+ * link. */
+char *project_search(const char *names, const char *limit, struct strlist *tried);
+/* Whether another user has put it where anybody can, as in /tmp. */
+bool project_file_is_strangers(const char *path);
 bool project_parse(struct project *project, const char *path, const char *text, struct error *err);
 void project_release(struct project *project);
 

@@ -1,5 +1,7 @@
 #include "select/request.h"
 
+#include "select/component.h"
+
 bool request_set_profile(struct request *request, const char *word, struct error *err)
 {
 	request->profile = profile_of(word);
@@ -78,12 +80,26 @@ bool request_wants(const struct request *request, const struct strlist *part)
 	       strlist_has(&request->parts, row_field(part, PART_NAME));
 }
 
+bool request_wants_part(const struct request *request, const char *name)
+{
+	const struct strlist *part = rows_find(asset_table("parts"), name);
+	if (part)
+		return request_wants(request, part);
+	if (is_library(name))
+		return request_library(request, name) != NULL;
+	return str_eq(name, PART_RUNFILE) || strlist_has(&request->parts, name) ||
+	       request->profile >= PROFILE_FULL;
+}
+
 void request_merge(struct request *request, const struct request *other)
 {
 	if (other->version.kind != SPEC_NONE)
 		request->version = other->version;
 	if (other->profile != PROFILE_UNSET)
 		request->profile = other->profile;
+	if (other->gcc)
+		request->gcc = other->gcc;
+	request->own_gcc = request->own_gcc || other->own_gcc;
 	strlist_merge(&request->parts, &other->parts);
 	strlist_sort(&request->parts);
 	array_each (theirs, &other->libraries) {

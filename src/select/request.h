@@ -1,4 +1,5 @@
-/* request.h - what someone wants of a toolkit: a version, a profile, parts and libraries. */
+/* request.h - what someone wants of a toolkit: a version, a profile, parts, libraries and a host
+ * compiler. */
 #pragma once
 
 #include "base/version.h"
@@ -19,6 +20,8 @@ struct request {
 		struct wanted_library *items;
 		size_t count;
 	} libraries;
+	int gcc;      /* the host compiler's major version; 0 leaves the choice to cudaenv */
+	bool own_gcc; /* cudaenv is to install it, whatever the machine has */
 };
 #define auto_request CLEANUP(request_release) struct request
 
@@ -34,10 +37,13 @@ const struct wanted_library *request_library(const struct request *request, cons
 /* Whether it wants that part of the catalog installed. The driver's never are. */
 bool request_wants(const struct request *request, const struct strlist *part);
 
+/* The same by name, also for a library, and for a part that the catalog lacks. */
+bool request_wants_part(const struct request *request, const char *name);
 /* Adds what other asks for, which wins where both say something. */
 void request_merge(struct request *request, const struct request *other);
 
-/* As arguments of 'cudaenv install', in a standard order: "12.4 --with cupti,cudnn@8.9". */
+/* As arguments of 'cudaenv install', in a standard order: "12.4 --with cupti,cudnn@8.9".
+ * The compiler is left out: asking for one there means asking for cudaenv's own. */
 char *request_text(const struct request *request);
 void request_release(struct request *request);
 

@@ -8,7 +8,7 @@
 
 static const char root_names[] =
         "format versions store compilers env shims current previous digests "
-        "hosts downloads tmp comparisons lock changed location";
+        "hosts downloads tmp comparisons lock changed";
 
 /* NULL unless the file holds a number, as ours does. */
 static char *read_format(const char *root)
@@ -67,7 +67,11 @@ bool root_create(const char *root, struct error *err)
 	auto_free char *path = path_join(root, "format");
 	if (!root_check_for_writing(root, err))
 		return false;
-	return path_exists(path) || fs_write_text(path, ROOT_FORMAT "\n", 0644, err);
+	if (path_exists(path))
+		return true;
+	bool restored = root_exists(root);
+	return (restored || root_note_location(root, err)) &&
+	       fs_write_text(path, ROOT_FORMAT "\n", 0644, err);
 }
 
 bool root_is_our_tree(const char *dir)
@@ -92,4 +96,24 @@ void root_touch(const char *root)
 	auto_error ignored = { 0 };
 	if (!path_is_taken(path) || (old && !old[strspn(old, "0123456789.\n")]))
 		fs_write_text(path, text, 0644, &ignored);
+}
+
+char *root_generation(const char *root)
+{
+	auto_free char *path = path_join(root, "changed");
+	return fs_read_text(path, 100);
+}
+
+#define LOCATION_FILE ".cudaenv-location"
+
+char *root_noted_location(const char *root)
+{
+	auto_free char *path = path_join(root, LOCATION_FILE);
+	return fs_read_text(path, 8192);
+}
+
+bool root_note_location(const char *root, struct error *err)
+{
+	auto_free char *path = path_join(root, LOCATION_FILE);
+	return fs_write_text(path, root, 0644, err);
 }

@@ -26,3 +26,10 @@ bool root_refuse(const char *path, struct error *err);
 
 /* Tells the hook in every open shell that toolkits or the global choice changed. */
 void root_touch(const char *root);
+
+/* Text that changes with each of those; NULL before the first. */
+char *root_generation(const char *root);
+
+/* The root notes where it is, since some of its files name that. NULL if it has not yet. */
+char *root_noted_location(const char *root);
+bool root_note_location(const char *root, struct error *err);

@@ -3,7 +3,6 @@
 #include "base/fs.h"
 #include "base/report.h"
 #include "select/external.h"
-#include "select/lockfile.h"
 #include "select/root.h"
 
 const char *origin_name(enum origin origin)
@@ -92,29 +91,46 @@ static void hint_for_name(const struct selection *selection, const struct settin
 		        selection->request.version.text);
 }
 
+/* For a pin that some toolkit would meet, but for the lock. */
+static bool not_as_locked(const struct selection *selection, const char *what, struct error *err)
+{
+	error_set(err, "%s is not installed in the build that '%s' names", what,
+	          selection->lock.path);
+	error_hint(err, "run 'cudaenv install'");
+	return error_as(err, ERROR_ABSENT);
+}
+
 static bool not_installed(const struct selection *selection, const struct settings *settings,
                           struct error *err)
 {
 	const struct request *request = &selection->request;
+	auto_toolkit found = { 0 };
+	if (toolkit_find(&found, settings, request)) {
+		auto_free char *what = xasprintf("CUDA %s", request->version.text);
+		return not_as_locked(selection, what, err);
+	}
+
 	auto_free char *wanted = request_text(request);
 	auto_free char *cause = selection_cause(selection);
 	auto_free char *by = selection->origin == ORIGIN_ARGUMENT
 	                             ? xstrdup("")
 	                             : xasprintf(" (set by %s)", cause);
 	const char *options = strchr(wanted, ' ');
-	auto_request bare = { .version = request->version };
-	auto_toolkit found = { 0 };
-	if (options && toolkit_find(&found, settings, &bare))
+	bool by_name =
+	        request->version.kind == SPEC_NAME && !version_of(request->version.text).count;
+	if (options &&
+	    toolkit_find(&found, settings, &(struct request){ .version = request->version }))
 		error_set(err, "CUDA %s is installed, but not with '%s'%s", found.name, options + 1,
 		          by);
-	else if (request->version.kind == SPEC_NAME && !version_of(request->version.text).count)
+	else if (by_name)
 		error_set(err, "no toolkit is named '%s'%s", request->version.text, by);
 	else
 		error_set(err, "CUDA %s is not installed%s", request->version.text, by);
 
-	if (request->version.kind == SPEC_NAME && !found.name &&
-	    !version_of(request->version.text).count)
+	if (by_name && !found.name)
 		hint_for_name(selection, settings, err);
+	else if (lockfile_holds(&selection->lock))
+		error_hint(err, "run 'cudaenv install'");
 	else
 		error_hint(err, "run 'cudaenv install %s'", wanted);
 	return error_as(err, ERROR_ABSENT);
@@ -122,13 +138,41 @@ static bool not_installed(const struct selection *selection, const struct settin
 
 static bool apply_lock(struct selection *selection, struct error *err)
 {
-	auto_lockfile lock = { 0 };
-	auto_free char *path = lockfile_path(&selection->project);
-	strlist_add(&selection->watched, path);
-	if (!lockfile_read(&lock, path, err))
+	bool read = lockfile_open(&selection->lock, &selection->project, err);
+	strlist_add(&selection->watched, selection->lock.path);
+	lockfile_warn_if_stale(&selection->lock);
+	if (lockfile_holds(&selection->lock))
+		request_merge(&selection->request, &selection->lock.exact);
+	return read;
+}
+
+static bool find_locked_gcc(struct selection *selection, const struct settings *settings,
+                            struct error *err)
+{
+	const struct components *packages =
+	        &lockfile_platform(&selection->lock, selection->toolkit.record.platform)->compiler;
+	if (!lockfile_holds(&selection->lock) || !packages->count)
+		return true;
+	str_replace(&selection->project.locked_gcc, compiler_made_of(settings, packages));
+	if (selection->project.locked_gcc)
+		return true;
+	auto_free char *what = xasprintf("gcc %d", selection->request.gcc);
+	toolkit_release(&selection->toolkit);
+	return not_as_locked(selection, what, err);
+}
+
+/* The project's add-ons are only a preference when it did not choose the version. */
+static bool find_without_add_ons(struct selection *selection, const struct settings *settings)
+{
+	auto_free char *wanted = request_text(&selection->request);
+	struct request bare = { .version = selection->request.version };
+	request_release(&selection->request);
+	selection->request = bare;
+	if (!toolkit_find(&selection->toolkit, settings, &bare))
 		return false;
-	if (lockfile_agrees(&lock, &selection->request))
-		request_merge(&selection->request, &lock.exact);
+	report(REPORT_NOTE, "CUDA %s lacks some of what %s asks for ('%s')",
+	       selection->toolkit.name, selection->project.path,
+	       str_or(strchr(wanted, ' '), " ") + 1);
 	return true;
 }
 
@@ -145,18 +189,16 @@ bool selection_resolve(struct selection *selection, const struct settings *setti
 		error_hint(err, "name a version; 'cudaenv versions' lists them");
 		return error_as(err, ERROR_USAGE);
 	}
-	if (origin == ORIGIN_PROJECT && !apply_lock(selection, err))
+	bool pinned =
+	        origin == ORIGIN_PROJECT && selection->project.request.version.kind != SPEC_NONE;
+	if (pinned && !apply_lock(selection, err))
 		return false;
-	if (version->kind == SPEC_SYSTEM || toolkit_find(&selection->toolkit, settings, request))
+	if (version->kind == SPEC_SYSTEM)
 		return true;
-	if (origin != ORIGIN_PROJECT) {
-		/* The project's add-ons are only a preference when it did not choose the version.
-		 */
-		request_release(request);
-		request->version = *version;
-		if (toolkit_find(&selection->toolkit, settings, request))
-			return true;
-	}
+	if (toolkit_find_locked(&selection->toolkit, settings, request, &selection->lock))
+		return find_locked_gcc(selection, settings, err);
+	if (origin != ORIGIN_PROJECT && find_without_add_ons(selection, settings))
+		return true;
 	return not_installed(selection, settings, err);
 }
 
@@ -172,10 +214,17 @@ static bool select_global(struct selection *selection, const struct settings *se
 
 	/* A project file with add-ons and no version wants them of the global toolkit. */
 	const struct request *wanted = &selection->project.request;
-	if (!selection->toolkit.name ||
-	    (!wanted->libraries.count && toolkit_has_parts(&selection->toolkit, wanted)))
+	const struct toolkit *global = &selection->toolkit;
+	if (!global->name || (!wanted->libraries.count && toolkit_has_parts(global, wanted)))
 		return true;
-	struct spec version = selection->request.version;
+	bool has_them = true;
+	array_each (library, &wanted->libraries)
+		has_them = has_them &&
+		           spec_matches(&library->version,
+		                        identity_library(&global->identity, library->name));
+	auto_free char *name =
+	        has_them ? xstrdup(global->name) : identity_plain_name(&global->identity);
+	struct spec version = spec_of(name);
 	return selection_resolve(selection, settings, ORIGIN_PROJECT, &version, err);
 }
 
@@ -183,8 +232,7 @@ bool selection_make(struct selection *selection, const struct settings *settings
                     const char *argument, struct error *err)
 {
 	const char *chosen = argument ? argument : str_or(getenv(VERSION_VARIABLE), NULL);
-	/* A deleted working directory is in no project. */
-	auto_free char *here = getcwd(NULL, 0);
+
 	strlist_merge(&selection->watched, &settings->files);
 	strlist_addf(&selection->watched, "%s/changed", settings->root);
 	strlist_each (root, &settings->shared_roots)
@@ -192,7 +240,7 @@ bool selection_make(struct selection *selection, const struct settings *settings
 	if (!root_check(settings->root, err))
 		return false;
 
-	if (here && !project_find(&selection->project, here, &selection->watched, err)) {
+	if (!project_find(&selection->project, &selection->watched, err)) {
 		selection->origin = ORIGIN_PROJECT;
 		if (!chosen)
 			return false;
@@ -221,6 +269,7 @@ void selection_release(struct selection *selection)
 {
 	project_release(&selection->project);
 	request_release(&selection->request);
+	lockfile_release(&selection->lock);
 	toolkit_release(&selection->toolkit);
 	strlist_release(&selection->watched);
 	*selection = (struct selection){ 0 };

@@ -20,6 +20,7 @@ struct selection {
 	/* The nearest project. Its options apply even when something else chose the version. */
 	struct project project;
 	struct request request;
+	struct lockfile lock;   /* only if the project chose the version */
 	struct toolkit toolkit; /* none for `system` */
 	/* Every file whose content, or absence, the choice depends on. */
 	struct strlist watched;

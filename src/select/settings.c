@@ -81,15 +81,36 @@ static bool set_shared_roots(struct settings *settings, const char *value, struc
 
 static bool set_sources(struct settings *settings, const char *value, struct error *err)
 {
-	strlist_release(&settings->sources);
-	strlist_words(&settings->sources, value, ", ");
-	strlist_each (source, &settings->sources) {
-		if (str_has_word("nvidia conda", source))
-			continue;
-		error_set(err, "'%.60s' is not a source", source);
-		return error_hint(err, "write nvidia, conda or both, in the order to try them");
+	auto_strlist words = { 0 };
+	strlist_words(&words, value, ", ");
+	settings->sources.count = 0;
+	settings->barred.count = 0;
+	strlist_each (word, &words) {
+		if (!source_listed(word)) {
+			error_set(err, "'%.60s' is not a source", word);
+			return error_hint(err,
+			                  "write nvidia, conda or both, in the order to try them");
+		}
+		source_list_add(&settings->sources, source_listed(word));
 	}
+	for (enum source_id source = SOURCE_NVIDIA; words.count && source <= SOURCE_CONDA; source++)
+		if (!source_list_has(&settings->sources, source))
+			source_list_add(&settings->barred, source);
 	return true;
+}
+
+void settings_allow(struct settings *settings, enum source_id source)
+{
+	struct source_list barred = { 0 };
+	for (size_t i = 0; i < settings->barred.count; i++)
+		if (settings->barred.items[i] != source_route(source))
+			source_list_add(&barred, settings->barred.items[i]);
+	settings->barred = barred;
+}
+
+bool settings_allows(const struct settings *settings, enum source_id source)
+{
+	return !source_list_has(&settings->barred, source_route(source));
 }
 
 static bool set_platform(struct settings *settings, const char *value, struct error *err)
@@ -210,9 +231,11 @@ bool settings_load(struct settings *settings, const char *root, struct error *er
 	if (!read_file(settings, "/etc", err) || !read_file(settings, config, err) ||
 	    !read_variables(settings, err))
 		return false;
-	if (!settings->sources.count)
-		strlist_words(&settings->sources, settings->mirror ? "nvidia" : "nvidia conda",
-		              " ");
+	if (!settings->sources.count) {
+		source_list_add(&settings->sources, SOURCE_NVIDIA);
+		if (!settings->mirror)
+			source_list_add(&settings->sources, SOURCE_CONDA);
+	}
 	if (root)
 		str_replace(&settings->root, xstrdup(root));
 	return root || settle_root(settings, err);
@@ -226,7 +249,7 @@ void settings_release(struct settings *settings)
 	free(settings->platform);
 	free(settings->system_root);
 	strlist_release(&settings->shared_roots);
-	strlist_release(&settings->sources);
+
 	strlist_release(&settings->files);
 	*settings = (struct settings){ 0 };
 }

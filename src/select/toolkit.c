@@ -4,28 +4,35 @@
 #include "select/external.h"
 #include "select/root.h"
 
-#include <ctype.h>
-
 bool toolkit_open(struct toolkit *toolkit, const char *root, const char *name)
 {
 	auto_free char *home = xasprintf("%s/versions/%s", root, name);
-	auto_free char *path = path_join(home, META_RECORD);
-	auto_rows record = { 0 };
-	if (!str_is_name(name) || !rows_try_read(&record, path) || !rows_get(&record, "source"))
+	auto_record record = { 0 };
+	auto_error ignored = { 0 };
+	if (!str_is_name(name) || !record_read(&record, home, &ignored) || !record.source)
 		return false;
-	const char *elsewhere = rows_get(&record, "path");
 	toolkit_release(toolkit);
 	*toolkit = (struct toolkit){
 		.name = xstrdup(name),
-		.path = xstrdup(elsewhere ? elsewhere : home),
+		.path = xstrdup(str_or(record.path, home)),
 		.root = xstrdup(root),
-		.version = version_of(rows_get(&record, "version")),
-		.source = rows_get(&record, "source"),
-		.composed = !elsewhere,
+		.identity = identity_of(name),
+		.version = record.version,
+		.composed = !record.path,
 		.record = record,
 	};
-	record = (struct rows){ 0 };
+	record = (struct record){ 0 };
 	return true;
+}
+
+struct toolkit toolkit_of_system(const char *dir, struct version version)
+{
+	char *name = external_name(dir, version);
+	return (struct toolkit){ .name = name,
+		                 .path = xstrdup(dir),
+		                 .identity = identity_of(name),
+		                 .version = version,
+		                 .record = { .version = version, .source = SOURCE_SYSTEM } };
 }
 
 void toolkit_move(struct toolkit *to, struct toolkit *from)
@@ -40,19 +47,57 @@ void toolkit_release(struct toolkit *toolkit)
 	free(toolkit->name);
 	free(toolkit->path);
 	free(toolkit->root);
-	rows_release(&toolkit->record);
+	record_release(&toolkit->record);
 	*toolkit = (struct toolkit){ 0 };
+}
+
+bool toolkit_is_installed(const struct toolkit *toolkit)
+{
+	return toolkit->record.profile != PROFILE_UNSET;
+}
+
+const char *toolkit_origin(const struct toolkit *toolkit)
+{
+	return str_or(toolkit->record.origin, toolkit->path);
+}
+
+static bool has_marker(const struct toolkit *toolkit, const struct strlist *part)
+{
+	auto_strlist patterns = { 0 };
+	auto_strlist found = { 0 };
+	strlist_words(&patterns, row_field(part, PART_MARKER), " ");
+	strlist_each (pattern, &patterns) {
+		auto_free char *per_target = path_join("targets/*", pattern);
+		path_glob(toolkit->path, pattern, &found);
+		if (!found.count)
+			path_glob(toolkit->path, per_target, &found);
+	}
+	return found.count > 0;
+}
+
+bool toolkit_has_part(const struct toolkit *toolkit, const char *part)
+{
+	if (toolkit->record.source == SOURCE_RUNFILE) /* It has all that its release has. */
+		return true;
+	if (toolkit_is_installed(toolkit))
+		return strlist_has(&toolkit->record.parts, part);
+	const struct strlist *row = rows_find(asset_table("parts"), part);
+	return row && has_marker(toolkit, row);
 }
 
 bool toolkit_has_parts(const struct toolkit *toolkit, const struct request *request)
 {
-	enum profile profile = profile_of(rows_get(&toolkit->record, "profile"));
-	if (profile == PROFILE_UNSET || str_eq(toolkit->source, "runfile"))
-		return true;
 	strlist_each (part, &request->parts)
-		if (!str_has_word(rows_get(&toolkit->record, "parts"), part))
+		if (!toolkit_has_part(toolkit, part))
 			return false;
-	return profile >= request->profile;
+	if (toolkit_is_installed(toolkit) || request->profile == PROFILE_UNSET)
+		return toolkit->record.profile >= request->profile;
+	const struct rows *parts = asset_table("parts");
+	array_each (part, parts)
+		if (str_eq(row_field(part, PART_ALWAYS), "yes") && request_wants(request, part) &&
+		    !has_marker(toolkit, part))
+			return false;
+	return true;
 }
 
 char *toolkit_program(const struct toolkit *toolkit, const char *tool, struct error *err)
@@ -61,10 +106,17 @@ char *toolkit_program(const struct toolkit *toolkit, const char *tool, struct er
 	if (!strchr(tool, '/') && path_is_program(path))
 		return str_steal(&path);
 	const struct strlist *part = part_matching(PART_PROGRAMS, tool);
+	if (!strchr(tool, '/') && path_exists(path) && !path_is_dir(path)) {
+		error_set(err, "'%s' of CUDA %s cannot be executed", path, toolkit->name);
+		error_hint(
+		        err,
+		        "if its filesystem is not mounted noexec, run 'cudaenv verify --repair'");
+		return NULL;
+	}
 	error_set(err, "CUDA %s has no '%s'", toolkit->name, tool);
-	if (part && str_has_word(rows_get(&toolkit->record, "parts"), part->items[0]))
+	if (part && strlist_has(&toolkit->record.parts, part->items[0]))
 		error_hint(err, "run 'cudaenv verify --repair'");
-	else if (part && rows_get(&toolkit->record, "profile"))
+	else if (part && toolkit_is_installed(toolkit))
 		error_hint(err, "run 'cudaenv install %s --with %s'", toolkit->name,
 		           part->items[0]);
 	else
@@ -72,38 +124,34 @@ char *toolkit_program(const struct toolkit *toolkit, const char *tool, struct er
 	return NULL;
 }
 
-struct version toolkit_library(const char *name, const char *library)
-{
-	for (const char *plus = name; (plus = strchr(plus, '+'));) {
-		const char *number = str_after(++plus, library);
-		if (number && isdigit((unsigned char)*number))
-			return version_of(number);
-	}
-	return version_of(NULL);
-}
+struct search {
+	const struct request *request;
+	const struct lockfile *lock; /* may be NULL */
+	struct identity named;       /* of a request by name */
+	struct toolkit *best;
+};
 
-/* The set must be the same, so that a project that asks for no cuDNN never sees one. */
-static bool has_libraries(const char *name, const struct request *request)
+static bool has_libraries(const struct identity *identity, const struct request *request)
 {
-	size_t added = 0;
-	for (const char *at = name; *at; at++)
-		added += *at == '+';
 	array_each (wanted, &request->libraries)
-		if (!spec_matches(&wanted->version, toolkit_library(name, wanted->name)))
+		if (!spec_matches(&wanted->version, identity_library(identity, wanted->name)))
 			return false;
-	return added == request->libraries.count;
+	return true;
 }
 
-/* "NAME+cudnn8.9.7" answers a request for NAME with cuDNN. */
-static bool name_fits(const char *name, const struct request *request)
+/* The set of libraries must be the same, so that a project that asks for no cuDNN never sees one.
+ * "NAME+cudnn8.9.7" answers a request for NAME with cuDNN. */
+static bool name_fits(const struct search *search, const char *name)
 {
-	const char *wanted = request->version.text;
-	if (request->version.kind != SPEC_NAME)
-		return has_libraries(name, request);
-	if (strchr(wanted, '+'))
-		return str_eq(name, wanted);
-	const char *rest = str_after(name, wanted);
-	return rest && (!*rest || *rest == '+') && has_libraries(name, request);
+	const struct request *request = search->request;
+	struct identity identity = identity_of(name);
+	if (!has_libraries(&identity, request))
+		return false;
+	if (search->named.count)
+		return str_eq(name, request->version.text);
+	if (request->version.kind == SPEC_NAME && !identity_same_base(&identity, &search->named))
+		return false;
+	return identity.count == request->libraries.count;
 }
 
 static bool version_fits(struct version version, const struct request *request)
@@ -111,29 +159,43 @@ static bool version_fits(struct version version, const struct request *request)
 	return request->version.kind == SPEC_NAME || spec_matches(&request->version, version);
 }
 
+static int tags_of(const struct identity *identity)
+{
+	return (*identity->build != '\0') + (*identity->libraries_build != '\0');
+}
+
 static bool is_better(const struct toolkit *found, const struct toolkit *best,
                       const struct request *request)
 {
 	int order = best->name ? version_compare(found->version, best->version) : 1;
 	if (!order)
-		order = !!isdigit((unsigned char)*found->name) -
-		        !!isdigit((unsigned char)*best->name);
+		order = identity_is_release(&found->identity) -
+		        identity_is_release(&best->identity);
+	/* A build that only a lock asked for comes last. */
+	if (!order)
+		order = tags_of(&best->identity) - tags_of(&found->identity);
 	array_each (wanted, &request->libraries)
 		if (!order)
-			order = version_compare(toolkit_library(found->name, wanted->name),
-			                        toolkit_library(best->name, wanted->name));
+			order = version_compare(identity_library(&found->identity, wanted->name),
+			                        identity_library(&best->identity, wanted->name));
 	return order > 0;
 }
 
-static void consider(struct toolkit *best, struct toolkit *found, const struct request *request)
+static bool serves(const struct search *search, const struct toolkit *found)
 {
-	if (version_fits(found->version, request) && toolkit_has_parts(found, request) &&
-	    is_better(found, best, request))
-		toolkit_move(best, found);
+	return version_fits(found->version, search->request) &&
+	       toolkit_has_parts(found, search->request) &&
+	       (!search->lock || lockfile_admits(search->lock, search->request, &found->record));
+}
+
+static void consider(const struct search *search, struct toolkit *found)
+{
+	if (serves(search, found) && is_better(found, search->best, search->request))
+		toolkit_move(search->best, found);
 }
 
 /* An installed toolkit's name starts with its version, so most records need not be opened. */
-static void search_root(struct toolkit *best, const char *root, const struct request *request)
+static void search_root(const struct search *search, const char *root)
 {
 	auto_free char *dir = path_join(root, "versions");
 	auto_strlist names = { 0 };
@@ -141,12 +203,12 @@ static void search_root(struct toolkit *best, const char *root, const struct req
 	for (size_t i = names.count; i-- > 0;) {
 		const char *name = names.items[i];
 		struct version version = version_of(name);
-		if (version.count && (!version_fits(version, request) ||
-		                      version_compare(version, best->version) < 0))
+		if (version.count && (!version_fits(version, search->request) ||
+		                      version_compare(version, search->best->version) < 0))
 			continue;
 		auto_toolkit found = { 0 };
-		if (name_fits(name, request) && toolkit_open(&found, root, name))
-			consider(best, &found, request);
+		if (name_fits(search, name) && toolkit_open(&found, root, name))
+			consider(search, &found);
 	}
 }
 
@@ -158,32 +220,30 @@ static void add_system_toolkits(struct toolkits *list, const struct settings *se
 		struct version version = external_version(dir);
 		bool listed = !version.count || !path_has(dir, "bin/nvcc");
 		array_each (other, list)
-			listed = listed || str_eq(other->path, dir) ||
-			         str_eq(rows_get(&other->record, "origin"), dir);
+			listed = listed || str_eq(toolkit_origin(other), dir);
 		if (!listed)
-			*array_push(list) = (struct toolkit){ .name = external_name(dir, version),
-				                              .path = xstrdup(dir),
-				                              .version = version,
-				                              .source = "system" };
+			*array_push(list) = toolkit_of_system(dir, version);
 	}
 }
 
-bool toolkit_find(struct toolkit *toolkit, const struct settings *settings,
-                  const struct request *request)
+bool toolkit_find_locked(struct toolkit *toolkit, const struct settings *settings,
+                         const struct request *request, const struct lockfile *lock)
 {
-	toolkit_release(toolkit);
 	const struct spec *spec = &request->version;
+	struct search search = { request, lockfile_holds(lock) ? lock : NULL, .best = toolkit };
+	if (spec->kind == SPEC_NAME)
+		search.named = identity_of(spec->text);
+	toolkit_release(toolkit);
 	/* The commonest request of all, as CUDAENV_VERSION holds it, has no better answer. */
 	if (spec_is_exact(spec) && !request->libraries.count &&
-	    toolkit_open(toolkit, settings->root, spec->text) &&
-	    toolkit_has_parts(toolkit, request))
+	    toolkit_open(toolkit, settings->root, spec->text) && serves(&search, toolkit))
 		return true;
 	toolkit_release(toolkit);
-	search_root(toolkit, settings->root, request);
+	search_root(&search, settings->root);
 	strlist_each (root, &settings->shared_roots) {
 		auto_error ignored = { 0 };
 		if (root_check(root, &ignored))
-			search_root(toolkit, root, request);
+			search_root(&search, root);
 	}
 	if (toolkit->name)
 		return true;
@@ -191,9 +251,33 @@ bool toolkit_find(struct toolkit *toolkit, const struct settings *settings,
 	auto_toolkits system = { 0 };
 	add_system_toolkits(&system, settings);
 	array_each (found, &system)
-		if (name_fits(found->name, request))
-			consider(toolkit, found, request);
+		if (name_fits(&search, found->name))
+			consider(&search, found);
 	return toolkit->name != NULL;
+}
+
+bool toolkit_find(struct toolkit *toolkit, const struct settings *settings,
+                  const struct request *request)
+{
+	return toolkit_find_locked(toolkit, settings, request, NULL);
+}
+
+char *compiler_made_of(const struct settings *settings, const struct components *packages)
+{
+	auto_strlist homes = { 0 };
+	path_glob(settings->root, "compilers/gcc-*", &homes);
+	strlist_each (root, &settings->shared_roots)
+		path_glob(root, "compilers/gcc-*", &homes);
+	strlist_each (home, &homes) {
+		auto_record record = { 0 };
+		auto_error ignored = { 0 };
+		bool same = record_read(&record, home, &ignored);
+		array_each (package, packages)
+			same = same && components_include(&record.components, package);
+		if (same)
+			return xstrdup(home);
+	}
+	return NULL;
 }
 
 bool toolkit_at(struct toolkit *toolkit, const struct settings *settings, const char *path)
@@ -201,7 +285,7 @@ bool toolkit_at(struct toolkit *toolkit, const struct settings *settings, const 
 	auto_toolkits all = { 0 };
 	toolkits_list(&all, settings);
 	array_each (found, &all) {
-		if (str_eq(found->path, path) || str_eq(rows_get(&found->record, "origin"), path)) {
+		if (str_eq(found->path, path) || str_eq(found->record.origin, path)) {
 			toolkit_move(toolkit, found);
 			return true;
 		}

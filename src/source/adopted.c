@@ -6,8 +6,8 @@
 #include "machine/glibc.h"
 #include "machine/host.h"
 #include "project/python.h"
+#include "project/workspace.h"
 #include "select/external.h"
-#include "select/project.h"
 
 static bool has_match(const char *dir, const char *pattern)
 {
@@ -133,7 +133,9 @@ static void add_users_places(struct strlist *places)
 {
 	auto_strlist env = { 0 };
 	env_load(&env);
-	python_prefixes(&env, "./" PROJECT_FILE, places);
+	auto_workspace workspace = { 0 };
+	workspace_find(&workspace);
+	python_prefixes(&env, workspace.project, places);
 	strlist_words(places, getenv("CUDA_HOME"), "");
 	auto_strlist dirs = { 0 };
 	strlist_words(&dirs, getenv("PATH"), ":");
@@ -212,21 +214,19 @@ bool adopted_register(struct store *store, const struct installation *found, con
 {
 	*viewed = needs_view(store->settings, found);
 	if (*viewed) {
-		auto_recipe recipe = { .release = xstrdup(name),
-			               .version = found->version,
-			               .source = xstrdup("adopted"),
-			               .platform = xstrdup(host_platform(store->settings)),
-			               .origin = xstrdup(found->dir) };
-		return adopted_view(&recipe, err) && compose(store, &recipe, false, err);
+		auto_recipe recipe = { .identity = identity_of(name),
+			               .record = { .version = found->version,
+			                           .source = SOURCE_ADOPTED,
+			                           .platform =
+			                                   xstrdup(host_platform(store->settings)),
+			                           .origin = xstrdup(found->dir) } };
+		return adopted_view(&recipe, err) && compose(store, &recipe, NULL, false, err);
 	}
 	auto_free char *home = xasprintf("%s/versions/%s", store->settings->root, name);
 	auto_free char *stage = store_stage(store);
-	auto_free char *version = version_text(found->version, VERSION_PARTS);
-	auto_strbuf record = { 0 };
+	struct record record = { .version = found->version,
+		                 .source = SOURCE_ADOPTED,
+		                 .path = found->dir };
 	auto_tree tree = { 0 };
-	row_write(&record, "version", version);
-	row_write(&record, "source", "adopted");
-	row_write(&record, "path", found->dir);
-	return tree_create(&tree, stage, err) &&
-	       compose_publish(store, &tree, strbuf_text(&record), home, err);
+	return tree_create(&tree, stage, err) && compose_publish(store, &tree, &record, home, err);
 }

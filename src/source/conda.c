@@ -1,5 +1,5 @@
-/* The source "conda": conda-forge's builds of NVIDIA's binaries, and of gcc. */
-#include "source/conda.h"
+/* The source "conda": conda-forge's builds of NVIDIA's binaries. */
+#include "source/conda_fetch.h"
 
 #include "base/report.h"
 #include "machine/host.h"
@@ -95,11 +95,7 @@ static bool conda_releases(struct source_query *query, struct strlist *releases,
 		if (releases->count == before)
 			strlist_take(releases, release_of_nvcc(nvcc));
 	}
-	if (releases->count)
-		return true;
-	error_set(err, "conda-forge lists no CUDA compiler for %s", conda_subdir(query->platform));
-	error_hint(err, "see whether your conda client can reach conda-forge");
-	return error_as(err, ERROR_UNREACHABLE);
+	return true;
 }
 
 /* The version that a release's own packages demand of one whose name starts so; NULL if none. */
@@ -147,25 +143,16 @@ static void add_spec(const struct source_query *query, const char *release, cons
 		strlist_add(specs, package);
 }
 
-static void add_locked_specs(const struct source_query *query, const char *part,
+/* Of the parts that the request wants. */
+static void add_locked_specs(const struct components *locked, const struct request *request,
                              struct strlist *specs)
 {
-	if (!query->lock)
-		return;
-	array_each (locked, &query->lock->components) {
-		const char *its = conda_part_of(locked->name);
-		auto_free char *exact = str_substitute(locked->version, "+", "=");
-		if (str_eq(locked->platform, query->platform) && strchr(locked->version, '+') &&
-		    its && (part ? str_eq(its, part) : !rows_find(asset_table("libraries"), its)))
-			strlist_addf(specs, "%s=%s", locked->name, exact);
+	array_each (package, locked) {
+		const char *part = part_of_package(package->name);
+		if (source_route(package->source) == SOURCE_CONDA && part &&
+		    request_wants_part(request, part))
+			strlist_take(specs, conda_exact_spec(package));
 	}
-}
-
-const char *conda_part_of(const char *package)
-{
-	const struct strlist *row = part_matching(PART_KEEP, package);
-	row = row ? row : library_matching(LIBRARY_KEEP, package);
-	return row ? row->items[0] : NULL;
 }
 
 /* Solves, and keeps the packages of one library or, for NULL, of the toolkit's parts. */
@@ -176,7 +163,7 @@ static bool solve(const struct source_query *query, const struct strlist *specs,
 	if (!conda_solve(query->settings, query->platform, specs, &packages, err))
 		return false;
 	array_each (package, &packages) {
-		package->part = xstrdup(conda_part_of(package->name));
+		package->part = xstrdup(part_of_package(package->name));
 		if (package->part &&
 		    (library ? str_eq(package->part, library) : !component_is_library(package)))
 			components_add(components, package);
@@ -191,14 +178,20 @@ static bool conda_toolkit(struct source_query *query, const struct request *requ
 	if (!conda_releases(query, &releases, err))
 		return false;
 	const char *release = spec_newest(&request->version, &releases);
-	if (!release)
-		return source_lacks("conda-forge", "CUDA", &request->version, &releases, err);
-	recipe->release = xstrdup(release);
+	if (!release) {
+		error_set(err, "conda-forge has no CUDA %s", request->version.text);
+		return error_as(err, ERROR_ABSENT);
+	}
+	recipe_set_release(recipe, release);
 
 	auto_strlist specs = { 0 };
 	strlist_addf(&specs, "cuda-version=%u.%u", version_of(release).part[0],
 	             version_of(release).part[1]);
-	add_locked_specs(query, NULL, &specs);
+	const struct components *locked = &lockfile_platform(query->lock, query->platform)->toolkit;
+	/* A lock also has the parts that the wanted ones depend on. */
+	bool whole = query->lock && query->lock->state == LOCK_CURRENT;
+	add_locked_specs(locked, whole ? &(struct request){ .profile = PROFILE_NONE } : request,
+	                 &specs);
 	const struct rows *parts = asset_table("parts");
 	array_each (part, parts) {
 		auto_free char *names = str_substitute(row_field(part, PART_ASK), "ARCH",
@@ -207,19 +200,19 @@ static bool conda_toolkit(struct source_query *query, const struct request *requ
 		if (request_wants(request, part) && !str_eq(names, "-"))
 			strlist_words(&packages, names, " ");
 		strlist_each (package, &packages)
-			if (!query->lock ||
-			    !lockfile_component(query->lock, query->platform, package))
+			if (!components_find(locked, package))
 				add_spec(query, release, package,
 				         packages.count == 1 &&
 				                 strlist_has(&request->parts, part->items[0]),
 				         &specs);
 	}
-	if (solve(query, &specs, NULL, &recipe->components, err))
-		return recipe->components.count ||
+	if (solve(query, &specs, NULL, &recipe->record.components, err))
+		return recipe->record.components.count ||
 		       error_set(err, "the conda client chose no CUDA package");
 	if (err->kind == ERROR_ABSENT)
 		error_hint(err, "try %sanother release",
-		           recipe->profile == PROFILE_MINIMAL ? "" : "--profile minimal, or ");
+		           recipe->record.profile == PROFILE_MINIMAL ? ""
+		                                                     : "--profile minimal, or ");
 	return error_wrap(err, "cannot get CUDA %s from conda-forge", release);
 }
 
@@ -299,7 +292,9 @@ static bool conda_library(struct source_query *query, const struct wanted_librar
 
 	error_release(err);
 	auto_strlist specs = { 0 };
-	add_locked_specs(query, wanted->name, &specs);
+	array_each (locked, &lockfile_platform(query->lock, query->platform)->libraries)
+		if (str_eq(locked->part, wanted->name) && locked->source == SOURCE_CONDA)
+			strlist_take(&specs, conda_exact_spec(locked));
 	if (!specs.count && str_eq(library_field(wanted->name, LIBRARY_REBUILT), "yes"))
 		version = newest_that_loads(records, wanted, toolkit, version);
 	if (!specs.count)
@@ -309,21 +304,31 @@ static bool conda_library(struct source_query *query, const struct wanted_librar
 	       error_wrap(err, "cannot get %s %s from conda-forge", title, version);
 }
 
-bool conda_gcc(const struct settings *settings, int major, struct components *components,
-               struct error *err)
+static char *conda_place_name(const struct settings *settings)
 {
-	auto_strlist specs = { 0 };
-	auto_components packages = { 0 };
-	strlist_addf(&specs, "gxx_impl_%s=%d", conda_subdir(host_platform(settings)), major);
-	if (!conda_solve(settings, host_platform(settings), &specs, &packages, err))
-		return error_wrap(err, "cannot get gcc %d from conda-forge", major);
-	array_each (package, &packages) {
-		package->part = xstrdup(PART_GCC);
-		if (str_matches("gcc_impl_* gxx_impl_* libgcc-devel_* libstdcxx-devel_*",
-		                package->name))
-			components_add(components, package);
-	}
-	return true;
+	(void)settings;
+	return xstrdup("conda-forge");
 }
 
-const struct source conda_source = { "conda", conda_releases, conda_toolkit, conda_library };
+static char *stored_name(const char *path)
+{
+	if (str_matches("etc/* LICENSE", path))
+		return NULL;
+	return xstrdup(str_after(path, "cuda-compat/") ? path + strlen("cuda-") : path);
+}
+
+static bool fetch_packages(struct store *store, struct components *components, struct error *err)
+{
+	return conda_fetch(store, components, stored_name, err);
+}
+
+const struct source conda_source = {
+	.id = SOURCE_CONDA,
+	.place_name = conda_place_name,
+	.hint_if_empty = "see whether your conda client can reach conda-forge",
+	.releases = conda_releases,
+	.toolkit = conda_toolkit,
+	.library = conda_library,
+	.fetch = fetch_packages,
+	.placement = { layout_place, .plain_profile = true },
+};

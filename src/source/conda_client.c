@@ -155,12 +155,22 @@ static bool add_package(struct components *packages, const json_t *link, const j
 	json_int_t size = json_integer_value(json_object_get(fetch ? fetch : link, "size"));
 	if (str_is_name(name) && str_is_name(full))
 		components_add(packages,
-		               &(struct component){ (char *)name, full,
-		                                    str_is_sha256(sha256) ? (char *)sha256 : NULL,
-		                                    NULL, "conda", spec,
-		                                    (char *)field(link, fetch, "license"),
-		                                    size > 0 ? (uint64_t)size : 0 });
+		               &(struct component){
+		                       .name = (char *)name,
+		                       .version = full,
+		                       .sha256 = str_is_sha256(sha256) ? (char *)sha256 : NULL,
+		                       .source = SOURCE_CONDA,
+		                       .format = ARCHIVE_CONDA,
+		                       .location = spec,
+		                       .license = (char *)field(link, fetch, "license"),
+		                       .size = size > 0 ? (uint64_t)size : 0 });
 	return true;
+}
+
+char *conda_exact_spec(const struct component *package)
+{
+	auto_free char *exact = str_substitute(package->version, "+", "=");
+	return xasprintf("%s=%s", package->name, exact);
 }
 
 static json_t *create(const struct settings *settings, const char *platform, const char *prefix,

@@ -18,6 +18,8 @@ json_t *conda_search(const struct settings *settings, const char *platform, cons
 bool conda_solve(const struct settings *settings, const char *platform, const struct strlist *specs,
                  struct components *packages, struct error *err);
 
+/* The spec that only this package answers. */
+char *conda_exact_spec(const struct component *package);
 /* Installs exactly these packages, and nothing that they depend on, into a new prefix. */
 bool conda_extract(const struct settings *settings, const struct strlist *specs, const char *prefix,
                    struct error *err);

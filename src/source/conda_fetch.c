@@ -1,9 +1,7 @@
-/* From conda's packages to the store: conda_fetch() of conda.h. */
-#include "source/conda.h"
+#include "source/conda_fetch.h"
 
 #include "base/fs.h"
 #include "source/conda_client.h"
-#include "store/gcc.h"
 
 struct licence_copy {
 	struct tree *tree;
@@ -30,16 +28,14 @@ static bool add_licences(struct tree *tree, const json_t *record, struct error *
 	       fs_walk(dir, copy_licence, &(struct licence_copy){ tree, dir }, err);
 }
 
-static bool add_file(struct tree *tree, const struct component *component, const char *prefix,
+static bool add_file(struct tree *tree, conda_filter *stored_name, const char *prefix,
                      const char *path, struct error *err)
 {
-	bool wanted = str_eq(component->part, PART_GCC) ? gcc_keeps(path)
-	                                                : !str_matches("etc/* LICENSE", path);
+
 	auto_free char *source = path_join(prefix, path);
 	auto_free char *target = path_read_link(source);
-	auto_free char *name =
-	        xstrdup(str_after(path, "cuda-compat/") ? path + strlen("cuda-") : path);
-	if (!wanted || !path_is_plain(path) || tree_has(tree, name))
+	auto_free char *name = stored_name(path);
+	if (!name || !path_is_plain(path) || tree_has(tree, name))
 		return true;
 	if (!target)
 		return tree_add_copy(tree, name, source, err);
@@ -48,7 +44,7 @@ static bool add_file(struct tree *tree, const struct component *component, const
 }
 
 static bool import(const char *stage, struct component *component, const char *prefix,
-                   struct error *err)
+                   conda_filter *stored_name, struct error *err)
 {
 	auto_free char *stem = str_substitute(component->location, "=", "-");
 	auto_free char *path = xasprintf("%s/conda-meta/%s.json", prefix, stem);
@@ -72,22 +68,17 @@ static bool import(const char *stage, struct component *component, const char *p
 	json_t *file;
 	json_array_foreach (json_object_get(record, "files"), index, file)
 		if (json_is_string(file) &&
-		    !add_file(&tree, component, prefix, json_string_value(file), err))
+		    !add_file(&tree, stored_name, prefix, json_string_value(file), err))
 			return false;
 	return add_licences(&tree, record, err) && store_seal(&tree, err);
 }
 
-bool conda_fetch(struct store *store, struct components *components, bool again, struct error *err)
+bool conda_fetch(struct store *store, struct components *components, conda_filter *stored_name,
+                 struct error *err)
 {
 	auto_strlist specs = { 0 };
-	array_each (component, components) {
-		auto_free char *stored =
-		        again ? NULL : store_find(store->settings, component->sha256);
-		if (!stored && str_eq(component->source, "conda"))
-			strlist_add_once(&specs, component->location);
-	}
-	if (!specs.count)
-		return true;
+	array_each (component, components)
+		strlist_add_once(&specs, component->location);
 	auto_free char *prefix = store_stage(store);
 	auto_free char *staging = path_parent(prefix);
 	if (!fs_mkdirs(staging, err) || !conda_extract(store->settings, &specs, prefix, err))
@@ -96,10 +87,9 @@ bool conda_fetch(struct store *store, struct components *components, bool again,
 	auto_strlist stages = { 0 };
 	auto_strlist digests = { 0 };
 	array_each (component, components) {
-		if (!strlist_has(&specs, component->location))
-			continue;
+
 		auto_free char *stage = store_stage(store);
-		if (!import(stage, component, prefix, err))
+		if (!import(stage, component, prefix, stored_name, err))
 			return error_wrap(err, "cannot store '%s'", component->name);
 		strlist_add(&stages, stage);
 		strlist_add(&digests, component->sha256);

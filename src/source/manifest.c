@@ -100,9 +100,15 @@ static bool add_leaf(struct components *components, const char *product, const c
 		return error_hint(err, "nothing was installed; use another mirror");
 	}
 	auto_free char *location = xasprintf("%s/redist/%s", product, path);
-	components_add(components, &(struct component){ (char *)key, (char *)version, sha256,
-	                                                (char *)part, "nvidia", location,
-	                                                (char *)text_of(entry, "license"), size });
+	components_add(components,
+	               &(struct component){ .name = (char *)key,
+	                                    .version = (char *)version,
+	                                    .sha256 = sha256,
+	                                    .part = (char *)part,
+	                                    .source = SOURCE_NVIDIA,
+	                                    .location = location,
+	                                    .license = (char *)text_of(entry, "license"),
+	                                    .size = size });
 	return true;
 }
 

@@ -1,7 +1,10 @@
-#include "source/nccl.h"
+/* The source of NVIDIA's archives of NCCL, which have no manifest and no published digest. The
+ * digest of the first download is recorded in the root, and enforced from then on. */
+#include "source/source.h"
 
 #include "base/fs.h"
 #include "base/report.h"
+#include "store/fetch.h"
 #include "store/mirror.h"
 
 #define NCCL_DIR "redist/nccl"
@@ -13,13 +16,11 @@ static char *known_digest(const struct source_query *query, const char *location
 	auto_free char *path = path_join(query->settings->root, DIGESTS_FILE);
 	auto_rows recorded = { 0 };
 	rows_try_read(&recorded, path);
-	if (rows_get(&recorded, location) || !query->lock)
-		return xstrdup(rows_get(&recorded, location));
-	array_each (locked, &query->lock->components)
-		if (str_eq(locked->platform, query->platform) && str_eq(locked->name, "nccl") &&
-		    str_eq(locked->version, version))
-			return xstrdup(locked->sha256);
-	return NULL;
+	const struct component *locked = components_find(
+	        &lockfile_platform(query->lock, query->platform)->libraries, "nccl");
+	if (!rows_get(&recorded, location) && locked && str_eq(locked->version, version))
+		return xstrdup(locked->sha256);
+	return xstrdup(rows_get(&recorded, location));
 }
 
 struct choice {
@@ -77,8 +78,8 @@ static bool choose(struct source_query *query, const struct spec *spec, struct v
 	return true;
 }
 
-bool nccl_archive(struct source_query *query, const struct wanted_library *wanted,
-                  struct version toolkit, struct components *components, struct error *err)
+static bool nccl_library(struct source_query *query, const struct wanted_library *wanted,
+                         struct version toolkit, struct components *components, struct error *err)
 {
 	struct choice best = { 0 };
 	auto_strlist offered = { 0 };
@@ -97,31 +98,46 @@ bool nccl_archive(struct source_query *query, const struct wanted_library *wante
 	}
 	auto_free char *version = version_text(best.version, 3);
 	auto_free char *sha256 = known_digest(query, location, version);
-	components_add(components, &(struct component){ "nccl", version, sha256, "nccl", "nvidia",
-	                                                location, "NCCL", 0 });
+	components_add(components, &(struct component){ .name = "nccl",
+	                                                .version = version,
+	                                                .sha256 = sha256,
+	                                                .part = "nccl",
+	                                                .source = SOURCE_NCCL,
+	                                                .location = location,
+	                                                .license = "NCCL" });
 	return true;
 }
 
-bool nccl_remember(const struct settings *settings, const struct components *components,
-                   struct error *err)
+static bool remember_digest(const struct settings *settings, const struct component *component,
+                            struct error *err)
 {
 	auto_free char *path = path_join(settings->root, DIGESTS_FILE);
-	array_each (component, components) {
-		if (!component->sha256 || !path_within(component->location, NCCL_DIR))
-			continue;
-		auto_free char *old = fs_read_text(path, 16 << 20);
-		auto_rows recorded = { 0 };
-		auto_strbuf text = { 0 };
-		strbuf_puts(&text, str_or(old, ""));
-		rows_parse(&recorded, strbuf_text(&text));
-		if (rows_get(&recorded, component->location))
-			continue;
-		row_write(&text, component->location, component->sha256);
-		if (!fs_write_text(path, strbuf_text(&text), 0644, err))
-			return false;
-		report(REPORT_NOTE,
-		       "NVIDIA publishes no digest for NCCL %s; this download's is now recorded in %s, and will be enforced",
-		       component->version, path);
-	}
+	auto_strbuf text = { 0 };
+	auto_rows recorded = { 0 };
+	if (path_is_taken(path) && !fs_read(path, 16 << 20, &text, err))
+		return false;
+	rows_parse(&recorded, strbuf_text(&text));
+	if (rows_get(&recorded, component->location))
+		return true;
+	row_write(&text, component->location, component->sha256);
+	if (!fs_write_text(path, strbuf_text(&text), 0644, err))
+		return false;
+	report(REPORT_NOTE,
+	       "NVIDIA publishes no digest for NCCL %s; this download's is now recorded in %s, and will be enforced",
+	       component->version, path);
 	return true;
 }
+
+static bool is_nccl(const char *library)
+{
+	return str_eq(library, "nccl");
+}
+
+const struct source nccl_source = {
+	.id = SOURCE_NCCL,
+	.claims_library = is_nccl,
+	.library = nccl_library,
+	.fetch = fetch_into_store,
+	.after_fetch = remember_digest,
+	.placement = { layout_place },
+};

@@ -3,8 +3,7 @@
 
 #include "base/path.h"
 #include "source/manifest.h"
-#include "source/nccl.h"
-#include "source/runfile.h"
+#include "store/fetch.h"
 #include "store/mirror.h"
 
 /* Earlier manifests exist, but hold no toolkit. */
@@ -46,57 +45,26 @@ static json_t *load(struct source_query *query, const char *product, const char 
 static bool nvidia_releases(struct source_query *query, struct strlist *releases, struct error *err)
 {
 	auto_strlist labels = { 0 };
-	auto_free char *mirror = mirror_name(query->settings);
 	if (!list_labels(query, "cuda", &labels, err) && err->kind != ERROR_ABSENT)
 		return false;
 	strlist_each (label, &labels)
 		if (version_compare(version_of(label), first_toolkit) >= 0)
 			strlist_add(releases, label);
-	if (labels.count || query->settings->mirror)
-		runfile_releases(query, releases);
 	error_release(err);
-	if (releases->count)
-		return true;
-	error_set(err, "%s lists no CUDA release", mirror);
-	error_hint(
-	        err,
-	        "CUDAENV_MIRROR must name what holds cuda/redist/; a login page may also be in the way");
-	return error_as(err, ERROR_UNREACHABLE);
-}
-
-static bool lacks(struct source_query *query, const struct spec *spec,
-                  const struct strlist *releases, struct error *err)
-{
-	auto_free char *mirror = mirror_name(query->settings);
-	return source_lacks(mirror, "CUDA", spec, releases, err);
+	return true;
 }
 
 static bool nvidia_toolkit(struct source_query *query, const struct request *request,
                            struct recipe *recipe, struct error *err)
 {
-	const struct spec *spec = &request->version;
-	if (runfile_by_version(query, spec, recipe))
-		return true;
-	auto_strlist releases = { 0 };
-	if (!spec_is_exact(spec) && !nvidia_releases(query, &releases, err))
-		return false;
-	const char *release = spec_is_exact(spec) ? spec->text : spec_newest(spec, &releases);
-	if (!release)
-		return lacks(query, spec, &releases, err);
-	struct spec exact = spec_of(release);
-	if (runfile_by_version(query, &exact, recipe))
-		return true;
-
+	const char *release = request->version.text;
 	json_auto_t *manifest = load(query, "cuda", release, err);
-	if (!manifest && err->kind == ERROR_ABSENT && !releases.count) {
-		auto_error unlisted = { 0 };
-		nvidia_releases(query, &releases, &unlisted);
-		return lacks(query, spec, &releases, err);
-	}
-	recipe->release = xstrdup(release);
+	if (!manifest)
+		return false;
+	recipe_set_release(recipe, release);
 	strlist_take(&query->manifests, manifest_location("cuda", release));
-	return manifest && manifest_toolkit(manifest, query->platform, version_of(release), request,
-	                                    &recipe->components, err);
+	return manifest_toolkit(manifest, query->platform, version_of(release), request,
+	                        &recipe->record.components, err);
 }
 
 static bool try_library(struct source_query *query, const char *library, const char *label,
@@ -135,8 +103,7 @@ static bool nvidia_library(struct source_query *query, const struct wanted_libra
                            struct version toolkit, struct components *components, struct error *err)
 {
 	const char *product = library_field(wanted->name, LIBRARY_PRODUCT);
-	if (!product)
-		return nccl_archive(query, wanted, toolkit, components, err);
+
 	auto_strlist labels = { 0 };
 	if (!list_labels(query, product, &labels, err) && err->kind != ERROR_ABSENT)
 		return false;
@@ -164,4 +131,14 @@ static bool nvidia_library(struct source_query *query, const struct wanted_libra
 	return false;
 }
 
-const struct source nvidia_source = { "nvidia", nvidia_releases, nvidia_toolkit, nvidia_library };
+const struct source nvidia_source = {
+	.id = SOURCE_NVIDIA,
+	.place_name = mirror_name,
+	.hint_if_empty =
+	        "CUDAENV_MIRROR must name what holds cuda/redist/; a login page may also be in the way",
+	.releases = nvidia_releases,
+	.toolkit = nvidia_toolkit,
+	.library = nvidia_library,
+	.fetch = fetch_into_store,
+	.placement = { layout_place },
+};

@@ -3,10 +3,9 @@
 #include "base/fs.h"
 #include "base/report.h"
 #include "machine/releases.h"
-#include "store/digest.h"
+#include "source/file.h"
+#include "store/fetch.h"
 #include "store/mirror.h"
-
-#include <ctype.h>
 
 enum runfile_column {
 	RUNFILE_RELEASE,
@@ -24,8 +23,14 @@ static const char *location_of(const struct source_query *query, const struct st
 	return strstr(address, "/compute/") + strlen("/compute/");
 }
 
-void runfile_releases(const struct source_query *query, struct strlist *releases)
+/* As far as the mirror can be known to have them. */
+static bool runfile_releases(struct source_query *query, struct strlist *releases,
+                             struct error *err)
 {
+	(void)err;
+	/* If NVIDIA's server listed nothing, something else has answered in its place. */
+	if (!releases->count && !query->settings->mirror)
+		return true;
 	const struct rows *table = asset_table("runfiles");
 	array_each (row, table) {
 		auto_free char *file = mirror_file(query->settings, location_of(query, row));
@@ -33,6 +38,7 @@ void runfile_releases(const struct source_query *query, struct strlist *releases
 		    (!query->settings->mirror || (file && path_exists(file))))
 			strlist_add_once(releases, row->items[0]);
 	}
+	return true;
 }
 
 static const struct strlist *find_row(const char *release, const char *platform)
@@ -50,17 +56,18 @@ static void fill(struct recipe *recipe, const char *platform, struct component c
 	recipe_release(recipe);
 	component.name = "cuda";
 	component.part = PART_RUNFILE;
+	component.source = SOURCE_RUNFILE;
+	component.format = ARCHIVE_RUNFILE;
 	component.license = "CUDA Toolkit";
-	*recipe = (struct recipe){ .release = xstrdup(component.version),
-		                   .version = version_of(component.version),
-		                   .source = xstrdup("runfile"),
-		                   .platform = xstrdup(platform),
-		                   .profile = PROFILE_FULL };
-	components_add(&recipe->components, &component);
+	recipe->record = (struct record){ .source = SOURCE_RUNFILE,
+		                          .platform = xstrdup(platform),
+		                          .profile = PROFILE_FULL };
+	recipe_set_release(recipe, component.version);
+	components_add(&recipe->record.components, &component);
 }
 
-bool runfile_by_version(const struct source_query *query, const struct spec *spec,
-                        struct recipe *recipe)
+/* NULL unless the newest release that can match exists only as a runfile. */
+static const struct strlist *newest_row(const struct source_query *query, const struct spec *spec)
 {
 	const struct rows *releases = asset_table("releases");
 	const struct strlist *newest = NULL;
@@ -70,28 +77,25 @@ bool runfile_by_version(const struct source_query *query, const struct spec *spe
 		if (spec_matches(spec, version) && (row || version_at_least(version, 11, 4)))
 			newest = row;
 	}
-	if (newest)
-		fill(recipe, query->platform,
-		     (struct component){ .version = newest->items[0],
-		                         .sha256 = newest->items[RUNFILE_SHA256],
-		                         .source = "nvidia",
-		                         .location = (char *)location_of(query, newest) });
-	return newest != NULL;
+	return newest;
 }
 
-/* Fills in what a file of the user's is: its place, size and digest. */
-static bool describe_file(struct component *component, const char *path, struct error *err)
+static bool runfile_claims(const struct source_query *query, const struct spec *spec)
 {
-	struct stat st;
-	if (stat(path, &st) != 0 || !S_ISREG(st.st_mode)) {
-		error_set(err, "'%s' is not a file", path);
-		return error_hint(err, "check the path");
-	}
-	component->source = "file";
-	component->size = (uint64_t)st.st_size;
-	component->sha256 = digest_file(path, err);
-	component->location = component->sha256 ? path_resolve(path) : NULL;
-	return component->sha256 != NULL;
+	return newest_row(query, spec) != NULL;
+}
+
+static bool runfile_toolkit(struct source_query *query, const struct request *request,
+                            struct recipe *recipe, struct error *err)
+{
+	const struct strlist *row = newest_row(query, &request->version);
+	if (!row)
+		return error_set(err, "no runfile is known for CUDA %s", request->version.text);
+	fill(recipe, query->platform,
+	     (struct component){ .version = row->items[RUNFILE_RELEASE],
+	                         .sha256 = row->items[RUNFILE_SHA256],
+	                         .location = (char *)location_of(query, row) });
+	return true;
 }
 
 bool runfile_by_path(const struct source_query *query, const char *path, const struct spec *spec,
@@ -110,7 +114,7 @@ bool runfile_by_path(const struct source_query *query, const char *path, const s
 		return error_as(err, ERROR_USAGE);
 	}
 	struct component component = { .version = release };
-	if (!describe_file(&component, path, err))
+	if (!file_describe(&component, path, err))
 		return false;
 	auto_free char *sha256 = component.sha256;
 	auto_free char *location = component.location;
@@ -123,58 +127,22 @@ bool runfile_by_path(const struct source_query *query, const char *path, const s
 	return true;
 }
 
-/* The first dotted number that does not follow "cuda". Old cuDNN archives, such as
- * cudnn-11.3-linux-x64-v8.2.1.32.tgz, put theirs last, after a v. */
-static struct version version_in_name(const char *name)
+/* The store has it as GROUP/PATH, where each group is what would be a component of its own. */
+static char *runfile_place(const struct layout *layout, const struct component *component,
+                           const char *path)
 {
-	const char *marked = strstr(name, "-v");
-	if (marked && isdigit((unsigned char)marked[2]))
-		return version_of(marked + 2);
-	for (const char *at = name; (at = strpbrk(at, "-_"));)
-		if (version_of(++at).count >= 3)
-			return version_of(at);
-	return version_of(NULL);
+	auto_free char *group = xstrndup(path, strcspn(path, "/"));
+	const char *inside = strchr(path, '/');
+	return inside && str_is_name(group)
+	               ? layout_place_group(layout, component, group, inside + 1)
+	               : NULL;
 }
 
-bool library_file_request(struct request *request, const char *path, struct error *err)
-{
-	auto_free char *name = str_lower(xstrdup(path_base(path)));
-	const struct strlist *row = library_matching(LIBRARY_FILE, name);
-	auto_free char *version = version_text(version_in_name(name), 3);
-	if (!row || !*version) {
-		error_set(err, "the name of '%s' does not tell which library and version it is",
-		          path);
-		error_hint(
-		        err,
-		        "keep the name that NVIDIA gave it, such as cudnn-linux-x86_64-8.9.7.29_cuda12-archive.tar.xz");
-		return error_as(err, ERROR_USAGE);
-	}
-	struct wanted_library *wanted = request_add_library(request, row->items[0], version, err);
-	if (wanted)
-		str_replace(&wanted->file, xstrdup(path));
-	return wanted != NULL;
-}
-
-bool library_file_component(const struct wanted_library *wanted, struct version toolkit,
-                            struct components *components, struct error *err)
-{
-	const char *name = path_base(wanted->file);
-	const char *mark = strstr(name, "cuda");
-	struct version built_for = version_of(mark ? mark + 4 + (mark[4] == '-') : NULL);
-	if (!mark && strstr(name, "-v"))
-		built_for = version_of(str_after(name, "cudnn-"));
-	if (built_for.count && built_for.part[0] != toolkit.part[0]) {
-		error_set(err, "'%s' is built for CUDA %u, not %u", name, built_for.part[0],
-		          toolkit.part[0]);
-		return error_hint(err, "download the archive for CUDA %u", toolkit.part[0]);
-	}
-	struct component component = { .name = (char *)wanted->name,
-		                       .version = (char *)wanted->version.text,
-		                       .part = (char *)wanted->name };
-	if (!describe_file(&component, wanted->file, err))
-		return false;
-	components_add(components, &component);
-	free(component.sha256);
-	free(component.location);
-	return true;
-}
+const struct source runfile_source = {
+	.id = SOURCE_RUNFILE,
+	.claims_release = runfile_claims,
+	.releases = runfile_releases,
+	.toolkit = runfile_toolkit,
+	.fetch = fetch_into_store,
+	.placement = { runfile_place },
+};

@@ -2,7 +2,6 @@
 #include "source/adopted.h"
 
 #include "base/fs.h"
-#include "source/conda.h"
 
 #include <jansson.h>
 
@@ -107,7 +106,7 @@ static void add_conda(struct recipe *recipe, const char *prefix)
 		                              ? json_load_file(path, 0, NULL)
 		                              : NULL;
 		const char *name = json_string_value(json_object_get(record, "name"));
-		if (!name || !conda_part_of(name))
+		if (!name || !part_of_package(name))
 			continue;
 		size_t index;
 		json_t *file;
@@ -139,7 +138,7 @@ static void add_linker_names(struct recipe *recipe)
 bool adopted_view(struct recipe *recipe, struct error *err)
 {
 	auto_installation found = { 0 };
-	if (!installation_examine(&found, recipe->origin, err))
+	if (!installation_examine(&found, recipe->record.origin, err))
 		return false;
 	recipe->plain_profile = found.kind == INSTALLATION_DEBIAN ||
 	                        found.kind == INSTALLATION_CONDA ||

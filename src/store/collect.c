@@ -12,15 +12,13 @@ static bool add_used(struct strlist *digests, const char *root, struct error *er
 	path_glob(root, "versions/*/" META_DIR, &homes);
 	path_glob(root, "compilers/*/" META_DIR, &homes);
 	strlist_each (meta, &homes) {
-		auto_free char *path = path_join(meta, "record");
-		auto_rows record = { 0 };
-		auto_components components = { 0 };
-		if (!rows_read(&record, path, err))
+		auto_free char *home = path_parent(meta);
+		auto_record record = { 0 };
+		if (!record_read(&record, home, err))
 			return error_hint(
 			        err,
 			        "remove that toolkit with 'cudaenv uninstall --force', then try again");
-		components_read(&components, &record);
-		array_each (component, &components)
+		array_each (component, &record.components)
 			strlist_add_once(digests, component->sha256);
 	}
 	return true;

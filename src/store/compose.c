@@ -5,15 +5,14 @@
 #include "machine/host.h"
 #include "select/root.h"
 #include "store/inspect.h"
-#include "store/layout.h"
 #include "store/mend.h"
 
-#include <inttypes.h>
 #include <jansson.h>
 
 struct composer {
 	struct store *store;
 	const struct recipe *recipe;
+	placement_finder *placement_of;
 	struct layout layout;
 	const char *home;
 	struct tree *tree;
@@ -63,20 +62,20 @@ static bool add_entry(struct composer *composer, const struct component *compone
                       const struct entry *entry, struct error *err)
 {
 	struct tree *tree = composer->tree;
-	auto_free char *placed = layout_place(&composer->layout, component, entry->path);
+	const struct placement *placement = composer->placement_of(component);
+	auto_free char *placed = placement->place(&composer->layout, component, entry->path);
 	/* Components repeat some files; the first one's stays. */
 	if (!placed || !path_is_plain(placed) || tree_has(tree, placed))
 		return true;
 	if (entry->type == ENTRY_LINK) {
 		auto_free char *inside = link_destination(entry->path, entry->value);
 		auto_free char *destination =
-		        inside ? layout_place(&composer->layout, component, inside) : NULL;
+		        inside ? placement->place(&composer->layout, component, inside) : NULL;
 		return !destination || str_eq(destination, placed) ||
 		       add_link_to(tree, placed, destination, err);
 	}
 	auto_free char *source = path_join(dir, entry->path);
-	auto_free char *text =
-	        edited_text(composer, placed, source, str_eq(component->source, "conda"));
+	auto_free char *text = edited_text(composer, placed, source, placement->plain_profile);
 	return text ? tree_add_text(tree, placed, false, text, err)
 	            : compose_stored_file(composer->store, tree, placed, source, entry, err);
 }
@@ -180,10 +179,10 @@ static bool add_soname_links(struct tree *tree, const char *lib, struct error *e
 
 static char *version_json(const struct recipe *recipe)
 {
-	auto_free char *version = version_text(recipe->version, VERSION_PARTS);
+	auto_free char *version = version_text(recipe->record.version, VERSION_PARTS);
 	json_auto_t *top =
 	        json_pack("{s:{s:s,s:s}}", "cuda", "name", "CUDA SDK", "version", version);
-	array_each (component, &recipe->components) {
+	array_each (component, &recipe->record.components) {
 		auto_free char *number =
 		        xstrndup(component->version, strcspn(component->version, "+"));
 		auto_free char *key = str_substitute(component->name, "-", "_");
@@ -234,30 +233,32 @@ static bool note_if_unknown(const char *path, const struct stat *st, void *conte
 	return true;
 }
 
-static bool keep_users_files(struct composer *composer, bool restore, struct error *err)
+bool compose_keep_users_files(struct tree *tree, const char *home, bool restore, struct error *err)
 {
 	auto_inspection found = { 0 };
 	auto_error unlisted = { 0 };
-	struct search search = { composer->tree, &found.extra };
+	struct search search = { tree, &found.extra };
 	/* If the old tree's list is damaged, all that the new tree lacks may be the user's. */
-	if (path_exists(composer->home) && !inspect(&found, composer->home, false, &unlisted) &&
-	    !fs_walk(composer->home, note_if_unknown, &search, err))
+	if (path_exists(home) && !inspect(&found, home, false, &unlisted) &&
+	    !fs_walk(home, note_if_unknown, &search, err))
 		return false;
 	if (!restore)
 		strlist_merge(&found.extra, &found.changed);
 	strlist_each (path, &found.extra) {
-		auto_free char *source = path_join(composer->home, path);
-		if (!tree_carry(composer->tree, path, source, err))
+		auto_free char *source = path_join(home, path);
+		if (!tree_carry(tree, path, source, err))
 			return false;
 	}
 	return true;
 }
 
-bool compose_publish(struct store *store, struct tree *tree, const char *record, const char *home,
-                     struct error *err)
+bool compose_publish(struct store *store, struct tree *tree, const struct record *record,
+                     const char *home, struct error *err)
 {
 	auto_free char *files = index_text(&tree->index);
-	auto_free char *whole = xasprintf("size\t%" PRIu64 "\n%s", tree->size, record);
+	struct record sized = *record;
+	sized.size = tree->size;
+	auto_free char *whole = record_text(&sized);
 	if (!tree_add_text(tree, META_FILES, false, files, err) ||
 	    !tree_add_text(tree, META_RECORD, false, whole, err) ||
 	    !store_replace(store, tree->dir, home, err))
@@ -266,29 +267,31 @@ bool compose_publish(struct store *store, struct tree *tree, const char *record,
 	return true;
 }
 
-bool compose(struct store *store, const struct recipe *recipe, bool restore, struct error *err)
+bool compose(struct store *store, const struct recipe *recipe, placement_finder *placement_of,
+             bool restore, struct error *err)
 {
 	auto_free char *name = recipe_name(recipe);
 	auto_free char *home = xasprintf("%s/versions/%s", store->settings->root, name);
-	auto_free char *target = platform_target(recipe->platform);
+	auto_free char *target = platform_target(recipe->record.platform);
 	auto_free char *stage = store_stage(store);
 	auto_tree tree = { 0 };
 	struct composer composer = {
-		store, recipe, { target, recipe->version }, home, &tree, false
+		store, recipe, placement_of, { target, recipe->record.version }, home, &tree, false
 	};
+	if (path_is_taken(home) && !root_is_our_tree(home))
+		return root_refuse(home, err);
 	if (!tree_create(&tree, stage, err))
 		return false;
-	array_each (component, &recipe->components)
+	array_each (component, &recipe->record.components)
 		if (!add_component(&composer, component, err))
 			return false;
 	if (!add_view(&composer, err) || !add_fittings(&composer, err) ||
-	    !keep_users_files(&composer, restore, err))
+	    !compose_keep_users_files(&tree, home, restore, err))
 		return false;
 
-	auto_free char *record = recipe_record(recipe);
-	auto_free char *whole = xasprintf("%sglibc_fix\t%s\n", record,
-	                                  composer.mended              ? "applied"
-	                                  : store->settings->glibc_fix ? "unneeded"
-	                                                               : "off");
-	return compose_publish(store, &tree, whole, home, err);
+	struct record record = recipe->record;
+	record.glibc_fix = store->settings->glibc_fix ? GLIBC_FIX_UNNEEDED : GLIBC_FIX_OFF;
+	if (composer.mended)
+		record.glibc_fix = GLIBC_FIX_APPLIED;
+	return compose_publish(store, &tree, &record, home, err);
 }

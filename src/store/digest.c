@@ -44,6 +44,13 @@ void digest_cleanup(struct digest **digest)
 	*digest = NULL;
 }
 
+char *digest_text(const char *text)
+{
+	auto_digest *digest = digest_new();
+	digest_add(digest, text, strlen(text));
+	return digest_finish(digest);
+}
+
 char *digest_file(const char *path, struct error *err)
 {
 	enum {

@@ -12,5 +12,6 @@ char *digest_finish(struct digest *digest);
 void digest_cleanup(struct digest **digest);
 #define auto_digest CLEANUP(digest_cleanup) struct digest
 
+char *digest_text(const char *text);
 /* NULL on an error. */
 char *digest_file(const char *path, struct error *err);

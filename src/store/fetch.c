@@ -166,7 +166,7 @@ static bool unpack(struct job *job, struct error *err)
 	auto_tree tree = { 0 };
 	struct unpacking how = { &tree, job->component->size, host_jobs(job->batch->settings),
 		                 job->batch->decoders };
-	bool runfile = str_eq(job->component->part, PART_RUNFILE);
+	bool runfile = job->component->format == ARCHIVE_RUNFILE;
 	return store_start(&tree, job->stage, err) &&
 	       (runfile ? unpack_runfile : unpack_archive)(&how, (struct input){ follow, job },
 	                                                   err) &&
@@ -315,14 +315,12 @@ static bool worth_repeating(const struct batch *batch)
 	return false;
 }
 
-static bool store_batch(struct store *store, struct components *components, bool again,
-                        bool *repeat, struct error *err)
+static bool store_batch(struct store *store, struct components *components, bool *repeat,
+                        struct error *err)
 {
 	auto_batch batch = BATCH(store->settings);
 	array_each (component, components) {
-		auto_free char *stored =
-		        again ? NULL : store_find(store->settings, component->sha256);
-		bool wanted = !stored && !str_eq(component->source, "conda");
+		bool wanted = true;
 		array_each (job, &batch)
 			wanted = wanted && !(component->sha256 &&
 			                     str_eq(job->component->sha256, component->sha256));
@@ -352,17 +350,16 @@ static bool store_batch(struct store *store, struct components *components, bool
 	return true;
 }
 
-bool fetch_into_store(struct store *store, struct components *components, bool again,
-                      struct error *err)
+bool fetch_into_store(struct store *store, struct components *components, struct error *err)
 {
 	bool repeat = false;
-	if (store_batch(store, components, again, &repeat, err))
+	if (store_batch(store, components, &repeat, err))
 		return true;
 	if (!repeat)
 		return false;
 	report(REPORT_NOTE, "a partial download was damaged; fetching it again");
 	error_release(err);
-	return store_batch(store, components, again, &repeat, err);
+	return store_batch(store, components, &repeat, err);
 }
 
 bool fetch_to_file(const struct settings *settings, struct component *component, const char *path,

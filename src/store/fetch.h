@@ -7,10 +7,9 @@
 
 #include "store/store.h"
 
-/* Fetches the components of the sources "nvidia" and "file" that are not stored yet, or with
- * `again` all of them. A missing digest is filled in. */
-bool fetch_into_store(struct store *store, struct components *components, bool again,
-                      struct error *err);
+/* Fetches and stores archives that are on the mirror or in a file. A missing digest is filled in.
+ */
+bool fetch_into_store(struct store *store, struct components *components, struct error *err);
 
 /* Puts one archive, still packed, at path. Sets *fetched unless the right one was there. */
 bool fetch_to_file(const struct settings *settings, struct component *component, const char *path,

@@ -80,16 +80,9 @@ static char *place_common(const struct layout *layout, const struct component *c
 	return xstrdup(path);
 }
 
-char *layout_place(const struct layout *layout, const struct component *component, const char *path)
+char *layout_place_group(const struct layout *layout, const struct component *component,
+                         const char *name, const char *path)
 {
-	const char *name = component->name;
-	auto_free char *group = NULL;
-	if (str_eq(component->part, PART_RUNFILE)) {
-		name = group = xstrndup(path, strcspn(path, "/"));
-		path += strlen(group);
-		if (!*path++ || !str_is_name(group))
-			return NULL;
-	}
 	if (!strchr(path, '/') && str_matches("LICENSE* EULA*", path))
 		return xasprintf("licenses/%s/%s", component->name, path);
 	if (path_within(path, "licenses"))
@@ -98,6 +91,11 @@ char *layout_place(const struct layout *layout, const struct component *componen
 		return place_nsight(str_ends(name, "compute") ? "nsight-compute" : "nsight-systems",
 		                    component->version, path);
 	return place_common(layout, component, path);
+}
+
+char *layout_place(const struct layout *layout, const struct component *component, const char *path)
+{
+	return layout_place_group(layout, component, component->name, path);
 }
 
 char *layout_alias(const struct layout *layout, const char *placed)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/version.h"
-#include "store/component.h"
+#include "select/component.h"
 #include "store/tree.h"
 
 struct layout {
@@ -14,6 +14,9 @@ struct layout {
 char *layout_place(const struct layout *layout, const struct component *component,
                    const char *path);
 
+/* The same for an archive that holds several components: `name` is that of the file's. */
+char *layout_place_group(const struct layout *layout, const struct component *component,
+                         const char *name, const char *path);
 /* A second place that links to the file at `placed`, or NULL. */
 char *layout_alias(const struct layout *layout, const char *placed);
 

@@ -181,7 +181,7 @@ bool store_check_space(const struct settings *settings, const struct components 
 		struct stat st;
 		if (stored)
 			continue;
-		needed += component->size * (UNPACKED_FACTOR + !str_eq(component->source, "file"));
+		needed += component->size * (UNPACKED_FACTOR + !component_is_local(component));
 		if (download && stat(download, &st) == 0 && (uint64_t)st.st_size <= component->size)
 			needed -= (uint64_t)st.st_size;
 	}

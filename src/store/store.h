@@ -4,8 +4,8 @@
  * readers need no lock, and whatever a killed process left is swept away by the next. */
 #pragma once
 
+#include "select/component.h"
 #include "select/settings.h"
-#include "store/component.h"
 #include "store/tree.h"
 
 struct store {

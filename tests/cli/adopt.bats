@@ -73,7 +73,8 @@ copy_toolkit() {
 
 @test "a runtime-only directory is named as such" {
 	local dir=$SCRATCH/system/usr/local/cuda-11.8
-	mkdir -p "$dir/lib64" && touch "$dir/lib64/libcudart.so.11.8.89"
+	mkdir -p "$dir/lib64"
+	touch "$dir/lib64/libcudart.so.11.8.89"
 	expect 1 cudaenv adopt "$dir"
 	contains "$err" "runtime-only"
 	contains "$err" "cudaenv install 11.8"

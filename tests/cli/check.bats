@@ -66,7 +66,8 @@ load ../lib/common
 
 @test "a failed switch changes nothing, unless forced" {
 	given 12.1 12.4
-	cudaenv global 12.1 && cudaenv local 12.1
+	cudaenv global 12.1
+	cudaenv local 12.1
 	rm "$ROOT/versions/12.4.1/nvvm/bin/cicc"
 	expect 3 cudaenv global 12.4
 	contains "$err" "lacks nvvm/bin/cicc"
@@ -86,7 +87,8 @@ load ../lib/common
 	fake_driver 12040 90:H100
 	counts() { echo "$(grep -c -- '-c check.cu' "$FAKE_LOG") $(($(grep -cx run "$FAKE_LOG") / 2))"; }
 	expect 0 cudaenv install 12.4
-	cudaenv global 12.4 && cudaenv local 12.4
+	cudaenv global 12.4
+	cudaenv local 12.4
 	same "$(counts)" "1 3"
 	fake_driver 12040 90:H100 550.90.07
 	cudaenv local 12.4

@@ -52,7 +52,8 @@ compile_with_gcc() {
 	local release nvcc
 	for release in 12.1.1 12.4.1; do
 		nvcc=$ROOT/versions/$release/bin/nvcc
-		chmod u+w "${nvcc%/*}" && rm -f "$nvcc"
+		chmod u+w "${nvcc%/*}"
+		rm -f "$nvcc"
 		program "$nvcc" "minor=${release:3:1}" "$(
 			cat <<-'EOF'
 				[ "$1" != --list-gpu-code ] || exec printf 'sm_%s\n' 90 52 80

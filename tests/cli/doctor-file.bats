@@ -74,7 +74,8 @@ agrees_with_loader() {
 	link_app "$OURS"/lib64/{libcudart.so.12,libcudnn.so.8}
 	finds "error:library-missing error:library-missing" app
 	same "$(json "j['findings'][1]['fix']")" "cudaenv install 12 --with cudnn@8"
-	mkdir -p "$SCRATCH/system/usr/local" && mv "$OURS" "$SCRATCH/system/usr/local/"
+	mkdir -p "$SCRATCH/system/usr/local"
+	mv "$OURS" "$SCRATCH/system/usr/local/"
 	finds "error:library-missing error:library-missing" app
 	cured app
 	./app

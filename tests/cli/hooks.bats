@@ -30,8 +30,12 @@ setup() {
 typed() {
 	local shell status
 	for shell in $SHELLS; do
-		rm -rf "$SCRATCH/work" "$NOTES" && mkdir -p "$SCRATCH"/work/{plain,a/deep} && cd "$SCRATCH/work"
-		project a 12.1 && project b 12.4 && project missing 11.8
+		rm -rf "$SCRATCH/work" "$NOTES"
+		mkdir -p "$SCRATCH"/work/{plain,a/deep}
+		cd "$SCRATCH/work"
+		project a 12.1
+		project b 12.4
+		project missing 11.8
 		status='$?'
 		case $shell in
 		bash) printf '%s\n' "PS1='READY\$((n += 1))>'; n=0" "$BEFORE" 'eval "$(cudaenv init bash)"' "$AFTER" >~/.bashrc ;;
@@ -82,7 +86,8 @@ shown() {
 }
 
 @test "a missing pin is said once, and nvcc then fails rather than being another" {
-	printf '#!/bin/sh\necho Vsystem\n' >"$SCRATCH/bin/nvcc" && chmod +x "$SCRATCH/bin/nvcc"
+	printf '#!/bin/sh\necho Vsystem\n' >"$SCRATCH/bin/nvcc"
+	chmod +x "$SCRATCH/bin/nvcc"
 	typed "system 12.1.1 - system" note "cd a && note" "cd ../missing && note" "mkdir in && cd in" "cd ../.. && note"
 	same "$(shown "run 'cudaenv install 11.8'")" "1 1 1"
 }
@@ -171,7 +176,8 @@ shown() {
 }
 
 @test "a shell that is not interactive switches, and prints nothing" {
-	project a 12.1 && project missing 11.8
+	project a 12.1
+	project missing 11.8
 	local shell
 	for shell in bash zsh; do
 		same "$($shell -c "eval \"\$(cudaenv init $shell)\"; cd missing; cd ../a; printenv CUDAENV_ACTIVE" 2>&1)" 12.1.1
@@ -217,4 +223,16 @@ shown() {
 	same "$(cat ~/.bashrc ~/.zshrc ~/.config/fish/config.fish | grep -c ' init ') $(head -n 1 ~/.bashrc)" "3 alias a=b"
 	project . 12.4
 	for shell in bash zsh fish; do same "$(PATH=/usr/bin $shell -ic 'printenv CUDAENV_ACTIVE' 2>/dev/null </dev/null)" 12.4.1; done
+}
+
+@test "a variable that is lent to one command does not stay" {
+	typed "12.1.1 0 12.1.1 12.4.1" "cd a" "printenv PATH >../path" "PATH=/usr/bin cudaenv current" note \
+		"printenv PATH | cmp - ../path; note STATUS" "CUDAENV_VERSION=13 cudaenv current; note" "PATH=/usr/bin cd ../b" note
+}
+
+@test "NVIDIA's wheels stop being shadowed by the next prompt, and start again when they go" {
+	local site=.venv/lib/python3.11/site-packages look='printenv LD_LIBRARY_PATH; note STATUS'
+	typed "0 1 0" "cd a" "mkdir -p $site/nvidia/other" "$look" \
+		"mkdir -p $site/nvidia/cuda_runtime/lib; touch $site/nvidia/cuda_runtime/lib/libcudart.so.12" "$look" \
+		"rm -r $site/nvidia" "$look"
 }

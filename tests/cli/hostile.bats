@@ -99,7 +99,7 @@ for key in "cuda_cccl", "cuda_nvcc", "cuda_cudart", "libcublas":
 		printf '%s\n' "$text" >.cudaenv
 		bash --norc -ic 'eval "$(cudaenv init bash)"; echo "home=$CUDA_HOME"' >said 2>&1 </dev/null
 		lacks "$(<said)" $'\e'
-		grep -qx -e "home=" -e "home=$ROOT/versions/12.4.1" said
+		grep -qx -e "home=$TEST_PREFIX/libexec/cudaenv/unmet" -e "home=$ROOT/versions/12.4.1" said
 	done
 	project . 12.4
 	printf 'request = install 12.4\nsource = nvidia\nrelease = \e[2J../x\n' >.cudaenv.lock

@@ -52,7 +52,8 @@ header() {
 	given 12.4 --with nccl
 	contains "$err" "publishes no digest"
 	same "$(<"$ROOT/versions/12.4.1+nccl2.25.1/include/nccl.h")" "for 12.4"
-	cudaenv uninstall 12.4.1+nccl2.25.1 && cudaenv gc
+	cudaenv uninstall 12.4.1+nccl2.25.1
+	cudaenv gc
 	cp "$SCRATCH"/mirror/redist/nccl/v2.25.1/nccl_2.25.1-1+cuda12.{8,4}_x86_64.txz
 	expect 1 cudaenv install 12.4 --with nccl
 	contains "$err" "checksum mismatch for 'nccl'"

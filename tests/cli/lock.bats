@@ -62,7 +62,8 @@ load ../lib/common
 
 @test "a changed digest is refused even when the release is installed" {
 	project . 12.4
-	cudaenv install && cudaenv lock
+	cudaenv install
+	cudaenv lock
 	sed -Ei "s/^(cuda_nvcc = \S+) .*/\1 $(printf '0%.0s' {1..64})/" .cudaenv.lock
 	expect 1 cudaenv install --locked
 }
@@ -70,7 +71,8 @@ load ../lib/common
 @test "a mirror serves as a path, a file URL and through any web server" {
 	serve "$TEST_FAKE_MIRROR"
 	project . "version = 12.4" "cudnn = 8.9" "nccl = 2"
-	cudaenv install && cudaenv lock
+	cudaenv install
+	cudaenv lock
 	local before mirror
 	before=$(snapshot "$ROOT/versions")
 	expect 0 cudaenv mirror "$SCRATCH/usb stick"

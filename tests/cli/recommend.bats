@@ -144,7 +144,8 @@ setup() {
 
 @test "pins in pyproject.toml, against what is installed" {
 	put pyproject.toml '[project]' 'name = "torch"' 'dependencies = ["numpy", "torch==2.1.2+cu118"]'
-	mkdir src && cd src
+	mkdir src
+	cd src
 	recommends 11.8
 	put ../pyproject.toml '[tool.poetry.dependencies]' 'torch = { version = "2.3.1", source = "x" }'
 	recommends 12.1

@@ -9,7 +9,8 @@ load ../lib/common
 	cudaenv global 11.8 --no-check
 	same "$(cudaenv current)" "11.8.0 (set by 'cudaenv global')"
 	echo cu121 >.cuda-version
-	mkdir -p a/b && cd a/b
+	mkdir -p a/b
+	cd a/b
 	same "$(cudaenv current)" "12.1.1 (set by $SCRATCH/work/.cuda-version)"
 	project .. 12
 	expect 0 cudaenv current --json
@@ -92,7 +93,8 @@ load ../lib/common
 }
 
 @test "the environment names the toolkit in one spelling, and nothing of another" {
-	mkdir "$SCRATCH/real" && ln -s real "$SCRATCH/link"
+	mkdir "$SCRATCH/real"
+	ln -s real "$SCRATCH/link"
 	export CUDAENV_ROOT=$SCRATCH/link
 	given 12.1 12.4
 	local home=$SCRATCH/real/versions/12.4.1
@@ -127,7 +129,8 @@ load ../lib/common
 	given 12.4
 	project . 12.4
 	local wheel=.venv/lib/python3.12/site-packages/nvidia/cuda_runtime/lib
-	mkdir -p "$wheel" && touch "$wheel/libcudart.so.11"
+	mkdir -p "$wheel"
+	touch "$wheel/libcudart.so.11"
 	expect 0 cudaenv exec printenv LD_LIBRARY_PATH
 	touch "$wheel/libcudart.so.12"
 	expect 1 cudaenv exec printenv LD_LIBRARY_PATH
@@ -156,7 +159,8 @@ load ../lib/common
 	mkdir bin
 	expect 127 env PATH="$shims" nvcc
 	contains "$err" "no toolkit is chosen"
-	printf '#!/bin/sh\necho system\n' >bin/nvcc && chmod +x bin/nvcc
+	printf '#!/bin/sh\necho system\n' >bin/nvcc
+	chmod +x bin/nvcc
 	same "$(env PATH="$shims:$PWD/bin" nvcc)" system
 	printf '#!/bin/sh\nexec nvcc\n' >bin/nvcc
 	expect 127 timeout 20 env PATH="$shims:$PWD/bin" nvcc
@@ -172,7 +176,13 @@ load ../lib/common
 }
 
 @test "the everyday paths load no heavy library, and write nothing" {
-	lacks "$(ldd "$TEST_PREFIX/bin/cudaenv" "$TEST_PREFIX/libexec/cudaenv/cudaenv-shim" 2>&1 | grep -E 'curl|archive|crypto|ssl|lzma')" lib
+	needed() { readelf -d "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)]/\1/p'; }
+	local heavy='curl|archive|crypto|ssl|lzma' program
+	needed "$TEST_PREFIX/libexec/cudaenv/cudaenv-store" | grep -qE "$heavy"
+	for program in bin/cudaenv libexec/cudaenv/cudaenv-shim; do
+		expect 0 readelf -h "$TEST_PREFIX/$program"
+		same "$(needed "$TEST_PREFIX/$program" | grep -E "$heavy")" ""
+	done
 	expect 0 cudaenv install 12.4
 	project . 12.4
 	FAULT_LOG=$SCRATCH/writes LD_PRELOAD=$HELPERS/faults.so expect 0 cudaenv exec true

@@ -32,7 +32,8 @@ load ../lib/common
 @test "uninstall names the user's files, and never follows a link" {
 	local home=$ROOT/versions/12.4.1
 	given 12.4
-	mkdir keep && touch keep/precious "$home/include/cudnn.h"
+	mkdir keep
+	touch keep/precious "$home/include/cudnn.h"
 	ln -s "$PWD/keep" "$home/outside"
 	expect 1 cudaenv uninstall 12.4
 	contains "$err" "include/cudnn.h"

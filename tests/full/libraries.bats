@@ -63,7 +63,8 @@ setup() {
 	mkdir -p payload/builds/{cuda_nvcc/bin,cuda_samples,libcublas}
 	truncate -s 4200M payload/builds/cuda_samples/large
 	echo 'echo nvcc' >payload/builds/cuda_nvcc/bin/nvcc
-	mkdir payload/builds/libcublas/lib64 && echo last >payload/builds/libcublas/lib64/libcublas.so
+	mkdir payload/builds/libcublas/lib64
+	echo last >payload/builds/libcublas/lib64/libcublas.so
 	makeself -q --nocomp --nomd5 --nocrc payload cuda_11.9.0_linux.run CUDA true
 	(($(stat -c %s cuda_11.9.0_linux.run) > 1 << 32))
 	expect 0 cudaenv install --runfile cuda_11.9.0_linux.run --no-check

@@ -1,12 +1,15 @@
 /* libFuzzer targets for the parsers. FUZZ_TARGET names one; tests/fuzz/run builds and runs them. */
 #include "activate/state.h"
-#include "base/path.h"
+#include "base/fs.h"
+#include "doctor/loader.h"
+#include "doctor/rcfiles.h"
 #include "select/ini.h"
 #include "select/lockfile.h"
 #include "source/manifest.h"
 #include "store/makeself.h"
 
 #include <assert.h>
+#include <sys/mman.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -37,7 +40,8 @@ static void fuzz_project(const char *bytes, size_t size)
 	auto_project edited = { 0 };
 	auto_free char *changed = project_with_version("f", text, "9.9", &err);
 	assert(changed && project_parse(&edited, "f", changed, &err));
-	assert(str_eq(edited.request.version.text, "9.9") && edited.gcc == project.gcc);
+	assert(str_eq(edited.request.version.text, "9.9") &&
+	       edited.request.gcc == project.request.gcc);
 }
 
 static void fuzz_lock(const char *text, size_t size)
@@ -48,9 +52,10 @@ static void fuzz_lock(const char *text, size_t size)
 	if (!lockfile_parse(&lock, "l", text, &err))
 		return;
 	assert(str_only(lock.exact.version.text, "0123456789."));
-	array_each (item, &lock.components)
-		assert(str_is_name(item->name) && str_is_name(item->version) &&
-		       str_is_sha256(item->sha256));
+	array_each (platform, &lock.platforms)
+		array_each (item, &platform->toolkit)
+			assert(str_is_name(item->name) && str_is_name(item->version) &&
+			       str_is_sha256(item->sha256));
 	free(lockfile_text(&lock));
 }
 
@@ -90,6 +95,57 @@ static void fuzz_state(const char *text, size_t size)
 	assert(str_eq(env_get(&env, "HOME"), "/h") && !env_get(&env, STATE_VARIABLE));
 }
 
+/* A path at which the bytes can be read until the next call. */
+static const char *as_file(const char *bytes, size_t size)
+{
+	static int fd = -1;
+	static char *path;
+	if (fd < 0) {
+		fd = memfd_create("input", 0);
+		path = xasprintf("/proc/self/fd/%d", fd);
+	}
+	if (ftruncate(fd, 0) != 0 || pwrite(fd, bytes, size, 0) != (ssize_t)size)
+		abort();
+	return path;
+}
+
+static void fuzz_elf(const char *bytes, size_t size)
+{
+	auto_error err = { 0 };
+	auto_binary binary = { 0 };
+	bool read = binary_read(&binary, as_file(bytes, size), true, &err);
+	assert(read == !err.message);
+	array_each (code, &binary.code)
+		assert(code->sm >= 0 && code->sm <= 999);
+}
+
+static void fuzz_ld_cache(const char *bytes, size_t size)
+{
+	auto_strbuf cache = { 0 };
+	auto_strlist paths = { 0 };
+	strbuf_add(&cache, bytes, size);
+	loader_cache_find(&cache, "libcudart.so.12", &paths);
+	strlist_each (path, &paths)
+		assert(strlen(path) < size);
+}
+
+static void fuzz_rc(const char *bytes, size_t size)
+{
+	struct rc_lines lines = { 0 };
+	rc_file_read(&lines, as_file(bytes, size));
+	array_each (line, &lines)
+		assert(line->number && line->number <= size && !strchr(line->text, '\n'));
+	rc_lines_release(&lines);
+}
+
+static void fuzz_identity(const char *text, size_t size)
+{
+	(void)size;
+	struct identity identity = identity_of(text);
+	auto_free char *name = identity_name(&identity);
+	assert(identity.count <= LIBRARY_LIMIT && str_after(name, identity.base));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct {
@@ -97,7 +153,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		void (*run)(const char *text, size_t size);
 	} targets[] = { { "version", fuzz_version }, { "project", fuzz_project },
 		        { "lock", fuzz_lock },       { "manifest", fuzz_manifest },
-		        { "runfile", fuzz_runfile }, { "state", fuzz_state } };
+		        { "runfile", fuzz_runfile }, { "state", fuzz_state },
+		        { "elf", fuzz_elf },         { "ld-cache", fuzz_ld_cache },
+		        { "rc", fuzz_rc },           { "identity", fuzz_identity } };
 	auto_free char *text = xcalloc(size + 1, 1);
 	memcpy(text, data, size);
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {

@@ -162,6 +162,11 @@ use_conda() {
 	export CUDAENV_CONDA=$TEST_CONDA CONDA_PKGS_DIRS=$TEST_CACHE/conda/pkgs-$UID
 }
 
+# The same with a stand-in, which offers fake toolkits: see fake_conda.py.
+use_fake_conda() {
+	export CUDAENV_CONDA=$LIB/fake_conda.py FAKE_CONDA_LOG=$SCRATCH/conda.log
+}
+
 # Bats 1.8 cannot skip in setup_file, so that asks this, and leaves the skipping to setup.
 has_real_mirror() {
 	[[ -e $TEST_CACHE/${1:-mirror}/cuda/redist/index.html ]]

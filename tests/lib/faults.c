@@ -4,6 +4,7 @@
  *   FAULT=no-links               as on a filesystem without hard links or exchanging renames
  *   FAULT=swap                   while a directory named FAULT_DIR is emptied, a link to FAULT_LINK
  *                                takes its place
+ *   FAULT=sigpipe                each send() raises SIGPIPE, as TLS does on a closed connection
  * FAULT_LOG names a file that gets one line for each call. */
 #include <dlfcn.h>
 #include <errno.h>
@@ -15,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -184,4 +186,11 @@ int syncfs(int fd)
 {
 	(void)fd;
 	return step("sync", "filesystem", true) ? -1 : 0;
+}
+
+ssize_t send(int fd, const void *data, size_t length, int flags)
+{
+	if (is_fault("sigpipe"))
+		raise(SIGPIPE);
+	return REAL(send)(fd, data, length, flags);
 }

@@ -34,7 +34,8 @@ setup() {
 	before=$(snapshot "$ROOT/versions/$release/bin")
 	rm -rf "$ROOT"
 	CUDAENV_SOURCES=nvidia expect 0 cudaenv install --locked --no-check
-	chmod u+w "$ROOT/versions/$release/bin/ptxas" && echo >>"$ROOT/versions/$release/bin/ptxas"
+	chmod u+w "$ROOT/versions/$release/bin/ptxas"
+	echo >>"$ROOT/versions/$release/bin/ptxas"
 	expect 0 cudaenv verify --repair
 	same "$(snapshot "$ROOT/versions/$release/bin")" "$before"
 }

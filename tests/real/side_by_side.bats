@@ -35,7 +35,8 @@ setup() {
 
 @test "a toolkit without its cicc is refused by each switch, until it is repaired" {
 	rm "$ROOT/versions/12.8.1/nvvm/bin/cicc"
-	cudaenv global 12.1 && cudaenv local 12.1
+	cudaenv global 12.1
+	cudaenv local 12.1
 	expect 0 bash -c 'eval "$(cudaenv init bash)"; cudaenv shell 13.0
 		for switch in shell local global; do cudaenv $switch 12.8; echo -n "$? "; done
 		echo "$CUDAENV_ACTIVE $(cudaenv local) $(cudaenv global)"'
@@ -94,7 +95,8 @@ setup() {
 	export CUDAENV_ROOT=$SCRATCH/other
 	# pack DIR FILE COMPRESSION
 	pack() {
-		printf '#!/bin/sh\ntouch %s/ran\n' "$SCRATCH" >"$1/installer" && chmod +x "$1/installer"
+		printf '#!/bin/sh\ntouch %s/ran\n' "$SCRATCH" >"$1/installer"
+		chmod +x "$1/installer"
 		makeself -q --nomd5 --nocrc --complevel 1 "--$3" "$1" "$2" "CUDA" ./installer
 	}
 	# Before 2.4.5, the header's length stood in an offset= line.

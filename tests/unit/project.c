@@ -13,7 +13,7 @@ static char *reading(const char *bytes, size_t length)
 		return xstrdup(err.message);
 	auto_free char *request = request_text(&project.request);
 	auto_free char *arch = strlist_join(&project.arch, " ");
-	return xasprintf("%s|%d|%s", request, project.gcc, arch);
+	return xasprintf("%s|%d|%s", request, project.request.gcc, arch);
 }
 #define READING(literal) reading(literal, sizeof(literal) - 1)
 

@@ -27,7 +27,9 @@ static void enter(struct strlist *env, unsigned which)
 	auto_activated active = { 0 };
 	state_undo(env);
 	activate(&active,
-	         &(struct activation){ &settings, &toolkits[which % 4], &project, &pairing }, env);
+	         &(struct activation){ &settings, &toolkits[which % 4], &project,
+	                               .pairing = &pairing },
+	         env);
 	strlist_release(env);
 	env_copy(env, &active.env);
 }
@@ -83,6 +85,19 @@ static void users_changes_survive(void)
 	        "CUDA_HOME=/mine\nLD_LIBRARY_PATH=/mine\nNVCC_PREPEND_FLAGS= -DX\nPATH=/first:/a:/r/versions/9/bin:/b:/last");
 }
 
+static void first_releases_state(void)
+{
+	auto_strlist env = { 0 };
+	env_set(&env, "PATH", "/mine:/r/versions/12.4.1/bin:/r/shims:/a:/b");
+	env_set(&env, "LD_LIBRARY_PATH", "/r/versions/12.4.1/lib64");
+	env_set(&env, "CUDA_HOME", "/r/versions/12.4.1");
+	env_set(&env, STATE_VARIABLE,
+	        "PATH,=/a:/usr/local/cuda/bin:/b,=/r/versions/12.4.1/bin:/r/shims:/a:/b;"
+	        "LD_LIBRARY_PATH,-,=/r/versions/12.4.1/lib64;CUDA_HOME,=/my%20cuda,=/r/versions/12.4.1;");
+	state_undo(&env);
+	SAME_FREE(sorted(&env), "CUDA_HOME=/my cuda\nPATH=/mine:/a:/usr/local/cuda/bin:/b");
+}
+
 static void foreign_records(void)
 {
 	auto_strlist env = { 0 };
@@ -103,6 +118,7 @@ static void empty_saved_flags(void)
 CU_TestInfo state_tests[] = {
 	{ "any sequence of switches is undone exactly", any_sequence_is_undone },
 	{ "the user's changes in between survive", users_changes_survive },
+	{ "a state that the first release saved is undone", first_releases_state },
 	{ "saved state can set no other variable", foreign_records },
 	{ "saved flags that are empty take nothing away", empty_saved_flags },
 	CU_TEST_INFO_NULL,

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "machine/glibc.h"
+#include "source/source.h"
 #include "store/layout.h"
 #include "store/makeself.h"
 #include "store/mend.h"
@@ -46,7 +47,9 @@ static void places(void)
 		struct component component = { .name = (char *)cases[i][0],
 			                       .part = (char *)cases[i][1],
 			                       .version = "1.2.3.4" };
-		SAME_FREE(layout_place(&layout, &component, cases[i][2]), cases[i][3]);
+		const struct source *source =
+		        str_eq(component.part, PART_RUNFILE) ? &runfile_source : &nvidia_source;
+		SAME_FREE(source->placement.place(&layout, &component, cases[i][2]), cases[i][3]);
 	}
 }
 

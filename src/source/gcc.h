@@ -5,13 +5,13 @@
  * system's C library, assembler, linker and shared libraries. */
 #pragma once
 
-#include "store/store.h"
-
-/* Whether a file of one of its packages is worth storing. */
-bool gcc_keeps(const char *path);
+#include "source/source.h"
 
 char *gcc_home(const char *root, int major);
 
-/* Publishes ROOT/compilers/gcc-MAJOR from stored packages. */
-bool gcc_compose(struct store *store, int major, const struct components *components,
+/* Publishes a compiler at `home` from stored packages. */
+bool gcc_compose(struct store *store, const char *home, const struct components *components,
                  struct error *err);
+
+/* The text of a script in its bin, for a compiler at another place; NULL for any other text. */
+char *gcc_script_at(const char *text, const char *home);

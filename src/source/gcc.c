@@ -1,9 +1,10 @@
-#include "store/gcc.h"
+#include "source/gcc.h"
 
 #include "base/path.h"
-#include "store/compose.h"
+#include "source/conda_client.h"
+#include "source/conda_fetch.h"
 
-bool gcc_keeps(const char *path)
+static bool keeps(const char *path)
 {
 	/* The specs file is where the run path comes from. */
 	if (str_matches(
@@ -79,10 +80,10 @@ static bool add_system_libraries(struct tree *tree, struct error *err)
 	       tree_add_text(tree, "system/libatomic.so", false, "INPUT(-l:libatomic.so.1)\n", err);
 }
 
-bool gcc_compose(struct store *store, int major, const struct components *components,
+bool gcc_compose(struct store *store, const char *home, const struct components *components,
                  struct error *err)
 {
-	auto_free char *home = gcc_home(store->settings->root, major);
+
 	auto_free char *stage = store_stage(store);
 	auto_tree tree = { 0 };
 	if (!tree_create(&tree, stage, err))
@@ -90,9 +91,55 @@ bool gcc_compose(struct store *store, int major, const struct components *compon
 	array_each (component, components)
 		if (!add_package(store, &tree, component, err))
 			return false;
-	auto_strbuf record = { 0 };
-	components_write(&record, components);
+	struct record record = { .source = SOURCE_GCC, .components = *components };
 	return add_driver(&tree, "gcc", home, err) && add_driver(&tree, "g++", home, err) &&
 	       add_system_libraries(&tree, err) &&
-	       compose_publish(store, &tree, strbuf_text(&record), home, err);
+	       compose_keep_users_files(&tree, home, true, err) &&
+	       compose_publish(store, &tree, &record, home, err);
 }
+
+char *gcc_script_at(const char *text, const char *home)
+{
+	const char *rest = str_after(text, "#!/bin/sh\nhome=") ? strstr(text, " arch=") : NULL;
+	auto_free char *quoted = str_shell_quote(home);
+	return rest ? xasprintf("#!/bin/sh\nhome=%s%s", quoted, rest) : NULL;
+}
+
+static bool list_packages(struct source_query *query, int major, struct components *components,
+                          struct error *err)
+{
+	auto_strlist specs = { 0 };
+	auto_components packages = { 0 };
+	array_each (locked, &lockfile_platform(query->lock, query->platform)->compiler)
+		strlist_take(&specs, conda_exact_spec(locked));
+	if (!specs.count)
+		strlist_addf(&specs, "gxx_impl_%s=%d", conda_subdir(query->platform), major);
+	if (!conda_solve(query->settings, query->platform, &specs, &packages, err))
+		return error_wrap(err, "cannot get gcc %d from conda-forge", major);
+	array_each (package, &packages) {
+		package->part = xstrdup(PART_GCC);
+		package->source = SOURCE_GCC;
+		if (str_matches("gcc_impl_* gxx_impl_* libgcc-devel_* libstdcxx-devel_*",
+		                package->name))
+			components_add(components, package);
+	}
+	return true;
+}
+
+static char *stored_name(const char *path)
+{
+	return keeps(path) ? xstrdup(path) : NULL;
+}
+
+static bool fetch_packages(struct store *store, struct components *components, struct error *err)
+{
+	return conda_fetch(store, components, stored_name, err);
+}
+
+/* Its packages make a tree of their own, in gcc_compose(). */
+const struct source gcc_source = {
+	.id = SOURCE_GCC,
+	.compiler = list_packages,
+	.fetch = fetch_packages,
+	.placement = { layout_place },
+};

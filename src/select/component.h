@@ -2,17 +2,25 @@
 #pragma once
 
 #include "base/rows.h"
+#include "select/sources.h"
 
 /* Values of `part` beside those of the catalog. */
 #define PART_RUNFILE "runfile"
 #define PART_GCC "gcc"
+
+enum archive_format {
+	ARCHIVE_TAR, /* with one top directory, and compressed in any way */
+	ARCHIVE_RUNFILE,
+	ARCHIVE_CONDA,
+};
 
 struct component {
 	char *name;    /* its key in a manifest, or its package's name */
 	char *version; /* for conda, with "+BUILD" */
 	char *sha256;  /* NULL until fetched, if the source publishes none */
 	char *part;    /* the part or library that it belongs to */
-	char *source;  /* nvidia, conda or file */
+	enum source_id source;
+	enum archive_format format;
 	/* A path below the mirror; or an address from our own tables, or the user's file. */
 	char *location;
 	char *license;
@@ -33,6 +41,11 @@ void components_release(struct components *list);
 
 bool component_is_library(const struct component *component);
 
-/* As the "component" rows of a record. */
-void components_write(struct strbuf *text, const struct components *list);
-void components_read(struct components *list, const struct rows *record);
+/* Whether it is a file of the user's, for which nothing is contacted. */
+bool component_is_local(const struct component *component);
+/* Whether the list has one of that name and build. A digest that is not known yet counts as equal.
+ */
+bool components_include(const struct components *list, const struct component *wanted);
+/* Adds those of one part or library. */
+void components_of_part(struct components *list, const struct components *from, const char *part);
+void components_sort(struct components *list);

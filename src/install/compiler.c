@@ -1,0 +1,163 @@
+#include "install/compiler.h"
+
+#include "base/path.h"
+#include "base/report.h"
+#include "machine/host.h"
+#include "source/conda_client.h"
+#include "source/gcc.h"
+#include "source/table.h"
+
+static bool take_locked_digests(struct components *packages, const struct components *locked,
+                                struct error *err)
+{
+	array_each (package, locked) {
+		if (!components_include(packages, package)) {
+			error_set(
+			        err,
+			        "the lock has %s %s with SHA-256 %s, which conda-forge does not list",
+			        package->name, package->version, package->sha256);
+			return error_hint(
+			        err, "if the change is expected, run 'cudaenv lock --upgrade'");
+		}
+		str_replace(&components_find(packages, package->name)->sha256,
+		            xstrdup(package->sha256));
+	}
+	array_each (package, packages) {
+		if (locked->count && !components_find(locked, package->name)) {
+			error_set(err, "the lock lacks the compiler's '%s'", package->name);
+			return error_hint(err, "run 'cudaenv lock --upgrade'");
+		}
+	}
+	return true;
+}
+
+/* NULL if it is not there. */
+static char *installed_gcc(const struct settings *settings, int major,
+                           const struct components *locked)
+{
+	if (locked->count)
+		return compiler_made_of(settings, locked);
+	auto_free char *home = gcc_home(settings->root, major);
+	return path_has(home, "bin/g++") ? str_steal(&home) : NULL;
+}
+
+/* Returns its directory, or NULL. lock may be NULL. */
+static char *install_gcc(const struct settings *settings, int major, const struct lockfile *lock,
+                         struct error *err)
+{
+	auto_source_query query = { .settings = settings,
+		                    .platform = host_platform(settings),
+		                    .lock = lock };
+	const struct components *locked = &lockfile_platform(lock, query.platform)->compiler;
+	auto_free char *home = installed_gcc(settings, major, locked);
+	auto_store store = { 0 };
+	if (!home && store_open(&store, settings, "the installation of gcc", err))
+		home = installed_gcc(settings, major, locked);
+	if (home || !store.settings)
+		return str_steal(&home);
+
+	report(REPORT_INFO, "installing gcc %d from conda-forge, for nvcc's use only", major);
+	home = gcc_home(settings->root, major);
+	if (path_has(home, "bin/g++")) {
+		char tag[BUILD_TAG_LENGTH + 1];
+		build_tag(tag, locked);
+		str_replace(&home, xasprintf("%s-%s", home, tag));
+	}
+	auto_components packages = { 0 };
+	bool made = sources_compiler(&query, major, &packages, err) &&
+	            take_locked_digests(&packages, locked, err) &&
+	            sources_fetch(&store, &packages, false, err) &&
+	            gcc_compose(&store, home, &packages, err);
+	return made ? str_steal(&home) : NULL;
+}
+
+bool gcc_is_on_offer(const struct settings *settings)
+{
+	auto_free char *client = conda_client(settings);
+	/* Our gcc relies on the system's C library and linker. */
+	return client && settings_allows(settings, SOURCE_GCC) &&
+	       path_exists("/usr/include/stdio.h");
+}
+
+/* Whether there now is a compiler that was not there before. */
+static bool rescue_with_gcc(const struct toolkit_use *use, const char *why)
+{
+	struct pairing_query query = use_pairing_query(use);
+	int major = pairing_wanted_gcc(&query);
+	auto_free char *usual = gcc_home(use->settings->root, major);
+	auto_error err = { 0 };
+	if (!major || path_exists(usual) || !gcc_is_on_offer(use->settings))
+		return false;
+	report(REPORT_NOTE, "%s", why);
+	auto_free char *home = install_gcc(use->settings, major, NULL, &err);
+	if (!home)
+		report(REPORT_WARNING, "%s", err.message);
+	return home != NULL;
+}
+
+static bool provide_compiler(const struct toolkit_use *use, const struct request *request,
+                             bool checking, struct error *err)
+{
+	struct pairing_query query = use_pairing_query(use);
+	int own = request->gcc ? request->gcc : pairing_wanted_gcc(&query);
+	if (request->own_gcc && own) {
+		auto_free char *home = install_gcc(use->settings, own, NULL, err);
+		return home != NULL;
+	}
+	auto_pairing pairing = { 0 };
+	auto_error none = { 0 };
+	if (pairing_get(&pairing, &query, &none) ||
+	    (none.kind == ERROR_ABSENT && rescue_with_gcc(use, none.message)))
+		return true;
+	if (!checking)
+		report(REPORT_WARNING, "%s; %s", none.message, none.hint);
+	return true;
+}
+
+static bool prove(const struct toolkit_use *use, enum effort effort, struct verdict *verdict,
+                  struct error *err)
+{
+	if (!validate(verdict, use, effort, err))
+		return false;
+	const struct finding *mismatch = findings_get(&verdict->findings, "host-compiler");
+	if (mismatch && str_eq(verdict->stage, "compile") &&
+	    rescue_with_gcc(use, mismatch->message) && !validate(verdict, use, EFFORT_FRESH, err))
+		return false;
+	if (verdict->kind != VERDICT_FAILED && !verdict->pairing.is_default) {
+		auto_free char *compiler = compiler_title(&verdict->pairing.compiler);
+		report(REPORT_INFO, "CUDA %s will use %s (%s)", use->toolkit->name, compiler,
+		       verdict->pairing.compiler.cxx);
+	}
+	return true;
+}
+
+/* A tree with add-ons comes with its plain twin, which needs its environment file too. */
+static bool prepare_plain_twin(const struct toolkit_use *use, struct error *err)
+{
+	auto_free char *name = identity_plain_name(&use->toolkit->identity);
+	auto_toolkit twin = { 0 };
+	if (!use->toolkit->identity.count || !toolkit_open(&twin, use->settings->root, name))
+		return true;
+	return prepare_unchecked(&(struct toolkit_use){ use->settings, &twin, NULL, use->base },
+	                         err);
+}
+
+bool toolkit_make_usable(const struct toolkit_use *use, const struct goal *goal,
+                         struct verdict *verdict, struct error *err)
+{
+	struct project project = use->project ? *use->project : (struct project){ 0 };
+	struct toolkit_use locked_use = { use->settings, use->toolkit, &project, use->base };
+	auto_free char *locked_gcc = NULL;
+	if (lockfile_platform(goal->lock, host_platform(use->settings))->compiler.count) {
+		project.locked_gcc = locked_gcc =
+		        install_gcc(use->settings, goal->lock->exact.gcc, goal->lock, err);
+		if (!locked_gcc)
+			return false;
+	}
+	if (!provide_compiler(&locked_use, goal->request, verdict != NULL, err) ||
+	    !prepare_plain_twin(use, err))
+		return false;
+	if (!verdict)
+		return prepare_unchecked(&locked_use, err);
+	return prove(&locked_use, goal->request->own_gcc ? EFFORT_FRESH : EFFORT_RUN, verdict, err);
+}

@@ -1,0 +1,19 @@
+/* locking.h - making a project's lock. */
+#pragma once
+
+#include "select/lockfile.h"
+
+struct relocking {
+	const struct project *project;
+	const struct lockfile *old; /* what holds of it stays; may be NULL */
+	enum source_id source;      /* for the toolkit, or SOURCE_NONE */
+	bool upgrade;               /* take the newest matches, whatever is locked or installed */
+};
+
+/* For this machine's platform, which must succeed, and for x86_64 and sbsa. */
+bool lock_make(struct lockfile *lock, const struct settings *settings, const struct relocking *how,
+               struct error *err);
+/* Whether a current lock names all that an install here would need. Where the locked toolkit is
+ * installed, no source is asked; where none can be, the lock is taken at its word. */
+bool lock_is_whole(const struct lockfile *lock, const struct project *project,
+                   const struct settings *settings);
