@@ -33,7 +33,9 @@ setup() {
 	lacks "$(<.cudaenv.lock)" ://
 	before=$(snapshot "$ROOT/versions/$release/bin")
 	rm -rf "$ROOT"
-	CUDAENV_SOURCES=nvidia expect 0 cudaenv install --locked --no-check
+	CUDAENV_SOURCES=nvidia expect 1 cudaenv install --locked --no-check
+	contains "$err" "CUDAENV_SOURCES=nvidia,conda"
+	CUDAENV_SOURCES=nvidia,conda expect 0 cudaenv install --locked --no-check
 	chmod u+w "$ROOT/versions/$release/bin/ptxas"
 	echo >>"$ROOT/versions/$release/bin/ptxas"
 	expect 0 cudaenv verify --repair
@@ -61,4 +63,23 @@ setup() {
 	same "$(installed)" conda-myenv-12.4
 	expect 0 cudaenv check 12.4
 	absent "$ROOT/versions/conda-myenv-12.4/lib64/libstdc++.so.6"
+}
+
+@test "a release that two projects lock from two sources builds in both, each with its own" {
+	use_real_mirror
+	export CUDAENV_SOURCES=nvidia,conda
+	local source
+	for source in nvidia conda; do
+		project "$SCRATCH/$source" 12.8.1 "profile = minimal"
+		cd "$SCRATCH/$source"
+		expect 0 cudaenv lock --source $source
+		expect 0 cudaenv install --locked
+	done
+	for source in nvidia conda; do
+		cd "$SCRATCH/$source"
+		write_program
+		builds 12.8.1 cudaenv exec nvcc
+		expect 0 cudaenv versions --json
+		same "$(json "len(j), *(t['source'] for t in j if t['active'])")" "2 $source"
+	done
 }

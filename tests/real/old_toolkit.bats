@@ -59,5 +59,9 @@ builds_with_no_flags() {
 	lacks "$(readelf -d zip)" PATH
 	lacks "$(cudaenv exec ldd zip)" "$ROOT"
 	cudaenv gc
+	export CUDAENV_ROOT=$SCRATCH/moved
+	mv "$ROOT" "$CUDAENV_ROOT"
 	builds 11.8.0 cudaenv exec nvcc
+	builds 11.8.0 env -i "PATH=$PATH" sh -c '. "$0" && nvcc "$@"' "$CUDAENV_ROOT/env/11.8.0.sh"
+	expect 0 cudaenv verify
 }
