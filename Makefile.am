@@ -2,10 +2,12 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DPKGLIBEXECDIR='"$(pkglibexecdi
 	$(LIGHT_CFLAGS) $(HEAVY_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	$(WERROR) $(SANITIZERS)
+AM_CXXFLAGS = -std=c++17 -Wall -Wextra -Wshadow $(WERROR) $(SANITIZERS)
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 
-# liblight needs only inih and Jansson; libheavy also libcurl, libarchive, liblzma and OpenSSL.
+# liblight needs only inih and Jansson; libheavy also libcurl, libarchive, liblzma, OpenSSL, libyaml
+# and toml++.
 noinst_LIBRARIES = liblight.a libheavy.a
 liblight_a_SOURCES =
 nodist_liblight_a_SOURCES = assets.c
@@ -14,6 +16,7 @@ heavy_commands =
 assets =
 dist_man_MANS = man/cudaenv.1 man/cudaenv.5 man/cudaenv-doctor.7
 light_libs = liblight.a $(LIGHT_LIBS)
+heavy_link = $(CXX) -pthread $(SANITIZERS) $(STATIC_CXX) $(CXXFLAGS) $(AM_LDFLAGS) $(LDFLAGS) -o $@
 heavy_libs = libheavy.a $(light_libs) $(HEAVY_LIBS)
 
 include share/files.am
@@ -43,6 +46,7 @@ bin_cudaenv_DEPENDENCIES = liblight.a
 libexec_cudaenv_cudaenv_store_SOURCES = $(bin_cudaenv_SOURCES) $(heavy_commands)
 libexec_cudaenv_cudaenv_store_CPPFLAGS = $(AM_CPPFLAGS) -DALL_COMMANDS
 libexec_cudaenv_cudaenv_store_SHORTNAME = store
+libexec_cudaenv_cudaenv_store_LINK = $(heavy_link)
 libexec_cudaenv_cudaenv_store_LDADD = $(heavy_libs)
 libexec_cudaenv_cudaenv_store_DEPENDENCIES = libheavy.a liblight.a
 

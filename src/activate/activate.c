@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "machine/driver.h"
 #include "project/python.h"
+#include "project/wheels.h"
 #include "select/hosts.h"
 
 static void set(struct activated *result, const char *name, const char *value)
@@ -22,6 +23,25 @@ static void prepend(struct activated *result, const char *name, const char *dir,
 	auto_free char *value =
 	        xasprintf("%s/%s%s%s", dir, below, str_empty(old) ? "" : ":", str_or(old, ""));
 	set(result, name, value);
+}
+
+static void append(struct activated *result, const char *name, const char *dir, const char *below)
+{
+	const char *old = env_get(&result->env, name);
+	auto_free char *value =
+	        xasprintf("%s%s%s/%s", str_or(old, ""), str_empty(old) ? "" : ":", dir, below);
+	set(result, name, value);
+}
+
+/* These come after whatever a build names itself. */
+static void lend_wheels(struct activated *result, const struct activation *how)
+{
+	auto_free char *view =
+	        wheels_view_path(how->settings->root, how->project->path, how->toolkit);
+	if (!path_exists(view))
+		return;
+	append(result, "CPLUS_INCLUDE_PATH", view, "include");
+	append(result, "LIBRARY_PATH", view, "lib");
 }
 
 /* Forward compatibility is a newer driver library, and does harm over a newer kernel module. */
@@ -139,6 +159,8 @@ static void activate_toolkit(struct activated *result, const struct activation *
 	set_compiler(result, how);
 	if (how->project && how->project->arch.count)
 		set_arch(result, how);
+	if (how->project && how->project->path)
+		lend_wheels(result, how);
 	set(result, ACTIVE_VARIABLE, how->toolkit->name);
 }
 

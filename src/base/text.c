@@ -54,12 +54,22 @@ bool str_has_word(const char *words, const char *word)
 	return false;
 }
 
+bool str_fits(const char *pattern, const char *text)
+{
+	/* In a UTF-8 locale fnmatch() widens both strings first, and most patterns need none of it.
+	 */
+	bool starred = *pattern == '*';
+	if (strpbrk(pattern + starred, "*?[\\"))
+		return fnmatch(pattern, text, 0) == 0;
+	return starred ? str_ends(text, pattern + 1) : str_eq(pattern, text);
+}
+
 bool str_matches(const char *patterns, const char *text)
 {
 	auto_strlist list = { 0 };
 	strlist_words(&list, patterns, " ");
 	strlist_each (pattern, &list)
-		if (fnmatch(pattern, text, 0) == 0)
+		if (str_fits(pattern, text))
 			return true;
 	return false;
 }

@@ -64,6 +64,8 @@ bool str_ends(const char *text, const char *suffix);
 bool str_only(const char *text, const char *allowed);
 /* Whether word is one of the blank-separated words. */
 bool str_has_word(const char *words, const char *word);
+/* Whether one shell pattern matches. */
+bool str_fits(const char *pattern, const char *text);
 /* Whether any of the blank-separated shell patterns, of which NULL has none, matches. */
 bool str_matches(const char *patterns, const char *text);
 /* These two work in place and return a pointer into text. */

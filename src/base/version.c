@@ -227,6 +227,21 @@ bool spec_is_exact(const struct spec *spec)
 	       spec->clause[0].version.count >= 3;
 }
 
+static void add_bound(struct spec *spec, enum relation relation, struct version version)
+{
+	if (!version.count)
+		return;
+	spec->clause[spec->count].relation = relation;
+	spec->clause[spec->count++].version = version;
+	spec->narrowed = true;
+}
+
+void spec_narrow(struct spec *spec, struct version from, struct version below)
+{
+	add_bound(spec, RELATION_AT_LEAST, from);
+	add_bound(spec, RELATION_BELOW, below);
+}
+
 const char *spec_newest(const struct spec *spec, const struct strlist *versions)
 {
 	const char *best = NULL;

@@ -6,7 +6,7 @@
 
 enum {
 	VERSION_PARTS = 5,
-	SPEC_CLAUSES = 4,
+	SPEC_CLAUSES = 4, /* as written; spec_narrow() may add two */
 };
 
 /* count is 0 for "unknown". */
@@ -54,14 +54,18 @@ struct spec {
 	struct {
 		enum relation relation;
 		struct version version;
-	} clause[SPEC_CLAUSES];
+	} clause[SPEC_CLAUSES + 2];
 	int count;
+	bool narrowed;  /* it has clauses that its text does not show */
 	char text[256]; /* the standard spelling: "12.4" for cu124 */
 };
 
 bool spec_parse(const char *text, struct spec *spec, struct error *err);
 /* For text that is known to be valid, such as a table's. */
 struct spec spec_of(const char *text);
+/* Adds a lower and an upper bound, either of which may be unknown, and leaves the text. Once only.
+ */
+void spec_narrow(struct spec *spec, struct version from, struct version below);
 /* False for anything but SPEC_RANGE. */
 bool spec_matches(const struct spec *spec, struct version version);
 /* Whether it names one release, with all three parts. */

@@ -11,7 +11,8 @@ bool automatic_release(const struct settings *settings, const struct strlist *re
 	auto_recommendation ideal = { 0 };
 	if (!needs_gather(&needs, settings, &(struct described){ 0 }, err))
 		return false;
-	recommend(&ideal, &needs, settings);
+	toolkits_release(&needs.at_hand); /* The caller has said what there is. */
+	recommend(&ideal, &needs, settings, NULL);
 	const char *best = fit_choose(&needs, ALL_CONSTRAINTS, releases);
 	if (best && ideal.version && needs.driver.cuda.count &&
 	    !version_begins(version_of(best), version_of(ideal.version)))

@@ -1,4 +1,5 @@
 /* When no release fits: which constraints collide, and the smallest change that helps. */
+#include "base/path.h"
 #include "choose/fit.h"
 #include "choose/recommend.h"
 #include "machine/releases.h"
@@ -27,8 +28,13 @@ static uint64_t narrow(const struct collision *collision)
 {
 	uint64_t left = ALL_CONSTRAINTS;
 	for (size_t step = 0; step < constraint_count(collision->needs); step++) {
-		size_t number = step < CONSTRAINT_GPU ? CONSTRAINT_GPU - 1 - step : step;
-		if (!is_possible(collision, collision->needs, left & ~CONSTRAINT(number)))
+		size_t number = step;
+		if (step < CONSTRAINT_FILE)
+			number = CONSTRAINT_FILE - 1 - step;
+		bool is_unused = number >= CONSTRAINT_FILE && number < CONSTRAINT_GPU &&
+		                 !fit_limit(collision->needs, number);
+		if (is_unused ||
+		    !is_possible(collision, collision->needs, left & ~CONSTRAINT(number)))
 			left &= ~CONSTRAINT(number);
 	}
 	return left;
@@ -43,6 +49,11 @@ static char *title_of(const struct needs *needs, size_t number)
 	if (number == CONSTRAINT_COMPILER)
 		return needs->gcc ? xasprintf("the setting gcc = %d", needs->gcc)
 		                  : xstrdup("the compilers that can be had");
+	if (number < CONSTRAINT_GPU) {
+		const struct evidence *evidence = &fit_limit(needs, number)->evidence;
+		auto_free char *place = evidence_place(evidence);
+		return xasprintf("%s (%s)", place, evidence->says);
+	}
 	const struct gpu *gpu = &needs->driver.gpus.items[number - CONSTRAINT_GPU];
 	return xasprintf("the %s (sm_%d)", gpu->name, gpu->sm);
 }
@@ -150,6 +161,17 @@ static char *change_compiler(const struct collision *collision, uint64_t constra
 	                 compiler_best_gcc(&limits), release.part[0], release.part[1]);
 }
 
+static char *change_file(const struct collision *collision, size_t number, uint64_t constraints)
+{
+	const char *release = fit_choose(collision->needs, constraints & ~CONSTRAINT(number),
+	                                 &collision->releases);
+	auto_free char *place = evidence_place(&fit_limit(collision->needs, number)->evidence);
+	auto_free char *minor = version_text(version_of(release), 2);
+	return release ? xasprintf("change %s, or pin past it with 'cudaenv add version=%s'", place,
+	                           minor)
+	               : NULL;
+}
+
 /* From the cheapest change to the dearest. */
 static void add_changes(const struct collision *collision, uint64_t constraints,
                         struct strlist *changes)
@@ -163,9 +185,34 @@ static void add_changes(const struct collision *collision, uint64_t constraints,
 			found[count++] = change_framework(collision, kind, constraints);
 	if (collision->colliding & CONSTRAINT(CONSTRAINT_DRIVER))
 		found[count++] = change_driver(collision, constraints);
+	for (size_t number = CONSTRAINT_FILE; fit_limit(collision->needs, number); number++)
+		if (collision->colliding & CONSTRAINT(number))
+			found[count++] = change_file(collision, number, constraints);
 	for (size_t i = 0; i < count; i++)
 		if (found[i])
 			strlist_take(changes, found[i]);
+}
+
+/* A framework that the project pins is named with its line. */
+static char *placed_title(const struct needs *needs, size_t number)
+{
+	auto_free char *title = title_of(needs, number);
+	const char *evidence =
+	        number < CONSTRAINT_DRIVER ? needs->frameworks.of[number].evidence : NULL;
+	bool is_pin = evidence && str_eq(evidence, needs->facts.pins.of[number].evidence);
+	return is_pin ? xasprintf("%s (%s)", title, path_within(evidence, needs->top))
+	              : str_steal(&title);
+}
+
+static const char *last_resort(const struct collision *collision, size_t gpus)
+{
+	if (gpus > 1)
+		return "use one toolkit for each GPU: hide the other with CUDA_VISIBLE_DEVICES, or name one with --gpu";
+	if (gpus)
+		return "use another GPU";
+	if (collision->colliding & (CONSTRAINT(CONSTRAINT_DRIVER) - 1))
+		return "leave the frameworks out with '--framework none'";
+	return "choose a release yourself, as with 'cudaenv add version=12.8'";
 }
 
 void explain_collision(struct recommendation *result, const struct needs *needs)
@@ -174,15 +221,17 @@ void explain_collision(struct recommendation *result, const struct needs *needs)
 	known_releases(&collision.releases);
 	collision.colliding = narrow(&collision);
 	size_t gpus = 0;
+	auto_strlist placed = { 0 };
 	for (size_t number = 0; number < constraint_count(needs); number++) {
 		if (collision.colliding & CONSTRAINT(number)) {
 			describe(result, &collision, number);
+			strlist_take(&placed, placed_title(needs, number));
 			gpus += number >= CONSTRAINT_GPU;
 		}
 	}
 	if (needs->elsewhere && gpus && collision.colliding & CONSTRAINT(CONSTRAINT_DRIVER))
 		strlist_add(&result->reasons, "a driver cannot run a GPU that came out after it");
-	auto_free char *names = strlist_join(&result->colliding, " and ");
+	auto_free char *names = strlist_join(&placed, " and ");
 	result->problem = xasprintf("no CUDA release fits %s%s",
 	                            result->colliding.count == 2 ? "both " : "", names);
 
@@ -192,12 +241,7 @@ void explain_collision(struct recommendation *result, const struct needs *needs)
 	if (!changes.count)
 		add_changes(&collision, collision.colliding, &changes);
 	if (!changes.count)
-		strlist_add(
-		        &changes,
-		        gpus > 1
-		                ? "use one toolkit for each GPU: hide the other with CUDA_VISIBLE_DEVICES, or name one with --gpu"
-		        : gpus ? "use another GPU"
-		               : "leave the frameworks out with '--framework none'");
+		strlist_add(&changes, last_resort(&collision, gpus));
 	result->change = strlist_join(&changes, "; or ");
 	strlist_release(&collision.releases);
 }

@@ -1,5 +1,6 @@
 #include "choose/fit.h"
 
+#include "choose/wants.h"
 #include "machine/releases.h"
 
 enum {
@@ -102,10 +103,29 @@ static bool binds(const struct framework *framework)
 	return builds.count > 0;
 }
 
+const struct limit *fit_limit(const struct needs *needs, size_t number)
+{
+	if (number < CONSTRAINT_FILE || number >= CONSTRAINT_GPU ||
+	    number - CONSTRAINT_FILE >= needs->facts.limits.count)
+		return NULL;
+	const struct limit *limit = &needs->facts.limits.items[number - CONSTRAINT_FILE];
+	return limit->rank ? NULL : limit;
+}
+
+static bool within_limits(const struct needs *needs, uint64_t constraints, struct version release)
+{
+	for (size_t number = CONSTRAINT_FILE; fit_limit(needs, number); number++)
+		if (constraints & CONSTRAINT(number) &&
+		    !spec_matches(&fit_limit(needs, number)->allowed, release))
+			return false;
+	return true;
+}
+
 /* Higher is better; -1 if the release breaks a constraint. */
 static int score(const struct needs *needs, uint64_t constraints, struct version release)
 {
-	if (!runs_on_machine(needs, constraints, release) ||
+	if (!within_limits(needs, constraints, release) ||
+	    !runs_on_machine(needs, constraints, release) ||
 	    (constraints & CONSTRAINT(CONSTRAINT_COMPILER) &&
 	     !compiler_is_obtainable(needs, release)))
 		return -1;
@@ -126,20 +146,102 @@ static int score(const struct needs *needs, uint64_t constraints, struct version
 	return total;
 }
 
+/* An older release's code may run on a GPU, but a build that asks for the GPU's own target fails.
+ */
+static bool knows_each_gpu(const struct needs *needs, struct version release)
+{
+	const char *targets = release_field(release, RELEASE_TARGETS);
+	array_each (gpu, &needs->driver.gpus)
+		if (targets && target_for(targets, gpu->sm) != gpu->sm)
+			return false;
+	return true;
+}
+
+static bool is_ready_to_build(const struct needs *needs, struct version release)
+{
+	return knows_each_gpu(needs, release) &&
+	       (needs->elsewhere || needs->can_fetch_gcc || fit_compiler(needs, release));
+}
+
+const struct tested *fit_tested(const struct needs *needs, struct version release)
+{
+	array_each (tested, &needs->facts.tested)
+		if (version_begins(release, tested->release))
+			return is_ready_to_build(needs, release) ? tested : NULL;
+	return NULL;
+}
+
+const struct toolkit *fit_at_hand(const struct needs *needs, struct version release)
+{
+	array_each (toolkit, &needs->at_hand)
+		if (!version_compare(toolkit->version, release) &&
+		    wants_can_be_met_by(needs, toolkit))
+			return toolkit;
+	return NULL;
+}
+
+/* The steps by which the choice narrows. */
+enum merit {
+	MERIT_FRAMEWORKS,
+	MERIT_TESTED,
+	MERIT_AT_HAND,
+	MERITS,
+};
+
+/* Higher is better. */
+static int merit_of(const struct needs *needs, uint64_t constraints, enum merit merit,
+                    struct version release)
+{
+	if (merit == MERIT_FRAMEWORKS)
+		return score(needs, constraints, release);
+	if (merit == MERIT_TESTED) {
+		const struct tested *tested = fit_tested(needs, release);
+		return tested ? TESTED_IN_README + 1 - (int)tested->testimony : 0;
+	}
+	if (!fit_at_hand(needs, release) || !is_ready_to_build(needs, release))
+		return 0;
+	return 1 + !version_compare(release, needs->global);
+}
+
+static void keep_best(struct strlist *leaders, const struct needs *needs, uint64_t constraints,
+                      enum merit merit)
+{
+	struct strlist kept = { 0 };
+	int top = 0;
+	strlist_each (release, leaders) {
+		int points = merit_of(needs, constraints, merit, version_of(release));
+		if (points > top)
+			strlist_release(&kept);
+		if (points >= top) {
+			top = points;
+			strlist_add(&kept, release);
+		}
+	}
+	strlist_release(leaders);
+	*leaders = kept;
+}
+
+static void keep_within(struct strlist *leaders, const struct spec *allowed)
+{
+	if (!spec_newest(allowed, leaders))
+		return;
+	for (size_t i = leaders->count; i-- > 0;)
+		if (!spec_matches(allowed, version_of(leaders->items[i])))
+			strlist_remove(leaders, i);
+}
+
 const char *fit_choose(const struct needs *needs, uint64_t constraints,
                        const struct strlist *releases)
 {
 	auto_strlist leaders = { 0 };
-	int top = 0;
-	strlist_each (release, releases) {
-		int points = score(needs, constraints, version_of(release));
-		if (points > top)
-			strlist_release(&leaders);
-		if (points >= top) {
-			top = points;
+	strlist_each (release, releases)
+		if (score(needs, constraints, version_of(release)) >= 0)
 			strlist_add(&leaders, release);
-		}
-	}
+	array_each (limit, &needs->facts.limits)
+		if (limit->rank)
+			keep_within(&leaders, &limit->allowed);
+	for (enum merit merit = 0; merit < MERITS && leaders.count > 1; merit++)
+		keep_best(&leaders, needs, constraints, merit);
 	struct driver machine = machine_within(needs, constraints);
 	const char *best = release_best(&leaders, &machine);
 	free(machine.gpus.items);

@@ -3,12 +3,14 @@
 
 #include "choose/needs.h"
 
-/* A set of constraints has one bit for each. The GPUs follow the frameworks. */
+/* A set of constraints has one bit for each: the frameworks, the driver, the compiler, the
+ * project's hard limits and the GPUs. */
 enum {
 	CONSTRAINT_FRAMEWORK,
 	CONSTRAINT_DRIVER = CONSTRAINT_FRAMEWORK + FRAMEWORK_KINDS,
 	CONSTRAINT_COMPILER,
-	CONSTRAINT_GPU,
+	CONSTRAINT_FILE,
+	CONSTRAINT_GPU = CONSTRAINT_FILE + 32,
 	CONSTRAINT_LIMIT = 64,
 };
 #define CONSTRAINT(number) (UINT64_C(1) << (number))
@@ -23,10 +25,21 @@ enum fit {
 /* Adds the table's releases, oldest first. */
 void known_releases(struct strlist *releases);
 
-/* The best of these releases under those constraints, or NULL. The frameworks' own releases come
- * first, then those with the driver's full support, then the newest. Borrowed. */
+/* The best of these releases under those constraints, or NULL. Each of these narrows the choice,
+ * unless it would leave none: the project's soft limits, the frameworks' own releases, what the
+ * authors tested, what is at hand, and the driver's full support. Then it is the newest. Borrowed.
+ */
 const char *fit_choose(const struct needs *needs, uint64_t constraints,
                        const struct strlist *releases);
+
+/* The project's hard limit that has this number among the constraints, or NULL. */
+const struct limit *fit_limit(const struct needs *needs, size_t number);
+
+/* The surest word that the authors tested this release, if it would serve here; else NULL. */
+const struct tested *fit_tested(const struct needs *needs, struct version release);
+
+/* A toolkit of that release which is here and can serve the project, or NULL. */
+const struct toolkit *fit_at_hand(const struct needs *needs, struct version release);
 
 /* How the framework of that kind goes with the release, and through which of its builds. */
 enum fit fit_framework(const struct needs *needs, uint64_t constraints, enum framework_kind kind,

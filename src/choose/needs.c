@@ -3,6 +3,9 @@
 #include "activate/activate.h"
 #include "base/path.h"
 #include "machine/releases.h"
+#include "project/workspace.h"
+#include "select/selection.h"
+#include "source/gcc.h"
 
 static void add_gpu(struct driver *driver, const char *name, int sm)
 {
@@ -84,17 +87,50 @@ static void look_at_machine(struct needs *needs, const struct settings *settings
 }
 
 /* A project file that cannot be read adds nothing; whatever uses it says why. */
-static void read_project(struct needs *needs, const struct settings *settings)
+static void read_pin(struct needs *needs, const struct settings *settings)
 {
-	auto_project project = { 0 };
 	auto_error ignored = { 0 };
-	needs->gcc = settings->gcc;
-	if (!project_find(&project, NULL, &ignored))
-		return;
-	needs->gcc = project.request.gcc ? project.request.gcc : settings->gcc;
-	strlist_each (arch, &project.arch)
+	if (!project_find(&needs->pin, NULL, &ignored))
+		project_release(&needs->pin);
+	needs->gcc = needs->pin.request.gcc ? needs->pin.request.gcc : settings->gcc;
+	strlist_each (arch, &needs->pin.arch)
 		if (version_of(arch).count)
 			add_gpu(&needs->driver, "project's arch", (int)version_of(arch).part[0]);
+}
+
+bool command_is_python(char *const *command)
+{
+	return command && *command &&
+	       str_matches(
+	               "python* pip pip[0-9]* uv poetry pdm hatch pixi pytest torchrun jupyter* *.py",
+	               path_base(*command));
+}
+
+/* A project that builds CUDA code of its own often has Python scripts beside it, for other work. */
+static void settle_frameworks(struct needs *needs, char *const *command)
+{
+	const struct project_facts *facts = &needs->facts;
+	frameworks_installed(&needs->frameworks, &needs->python);
+	frameworks_apply_pins(&needs->frameworks, &facts->pins);
+	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS; kind++) {
+		struct framework *framework = &needs->frameworks.of[kind];
+		if (facts->cuda.file && !facts->builds_against[kind].file &&
+		    !command_is_python(command)) {
+			needs->bystanders.of[kind] = *framework;
+			*framework = (struct framework){ .kind = kind };
+		}
+		if (facts->pins.of[kind].evidence && framework->evidence && !framework->cpu_only)
+			needs->uses_cuda = true;
+	}
+}
+
+static void look_at_toolkits(struct needs *needs, const struct settings *settings)
+{
+	auto_toolkit global = { 0 };
+	auto_error ignored = { 0 };
+	toolkits_list(&needs->at_hand, settings);
+	global_read(&global, settings, "current", &ignored);
+	needs->global = global.version;
 }
 
 bool needs_gather(struct needs *needs, const struct settings *settings,
@@ -118,13 +154,19 @@ bool needs_gather(struct needs *needs, const struct settings *settings,
 	needs->elsewhere = described->gpus.count || described->driver;
 	if (!needs->elsewhere)
 		look_at_machine(needs, settings, &guarded);
-	read_project(needs, settings);
-	if (!described->frameworks.count) {
-		auto_python python = { 0 };
-		python_find(&python, workspace.project, settings, &base);
-		frameworks_installed(&needs->frameworks, &python);
-		frameworks_pinned(&needs->frameworks, &workspace);
-	}
+	needs->can_fetch_gcc = gcc_is_on_offer(settings);
+	read_pin(needs, settings);
+	needs->top = xstrdup(workspace.project);
+
+	if (needs->top)
+		project_read(&needs->facts, needs->top,
+		             &(struct reading_options){ .command = described->command });
+	needs->uses_cuda = needs->facts.cuda.file != NULL;
+	python_find(&needs->python, needs->top, settings, &base);
+	if (!described->frameworks.count)
+		settle_frameworks(needs, described->command);
+	if (needs->uses_cuda && !needs->elsewhere)
+		look_at_toolkits(needs, settings);
 	return true;
 }
 
@@ -133,4 +175,10 @@ void needs_release(struct needs *needs)
 	driver_release(&needs->driver);
 	frameworks_release(&needs->frameworks);
 	compilers_release(&needs->compilers);
+	free(needs->top);
+	project_release(&needs->pin);
+	project_facts_release(&needs->facts);
+	frameworks_release(&needs->bystanders);
+	python_release(&needs->python);
+	toolkits_release(&needs->at_hand);
 }

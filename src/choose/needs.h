@@ -1,9 +1,11 @@
-/* needs.h - what a release has to fit: GPUs, a driver, a host compiler and frameworks. */
+/* needs.h - what a release has to fit: GPUs, a driver, a host compiler, frameworks and the
+ * project's own files. */
 #pragma once
 
 #include "machine/compilers.h"
 #include "machine/driver.h"
-#include "project/frameworks.h"
+#include "project/facts.h"
+#include "select/toolkit.h"
 
 struct needs {
 	struct driver driver; /* its GPUs include the project's `arch`, and no sm repeats */
@@ -11,6 +13,18 @@ struct needs {
 	struct frameworks frameworks;
 	struct compilers compilers; /* this machine's */
 	int gcc;                    /* the major version that is asked for, or 0 */
+	bool can_fetch_gcc;
+
+	char *top;          /* of the project; NULL outside one */
+	struct project pin; /* its project file, if that can be read */
+	struct project_facts facts;
+	bool uses_cuda; /* the project builds CUDA code, or pins a framework that runs it */
+	struct frameworks bystanders; /* those that it neither builds against nor runs */
+	struct python python;
+
+	/* In a project that uses CUDA, and for this machine. */
+	struct toolkits at_hand;
+	struct version global; /* the release of the user's default, or unknown */
 };
 #define auto_needs CLEANUP(needs_release) struct needs
 
@@ -19,9 +33,13 @@ struct described {
 	struct strlist gpus;       /* "8.9", "sm_89" or a model's name */
 	const char *driver;        /* "535.104.05", or the CUDA that it supports */
 	struct strlist frameworks; /* as for frameworks_named(), or "none" */
+	char *const *command;      /* that is to be run in the project; may be NULL */
 };
 
 /* A GPU or a driver describes another machine, and then this one's are not looked at. */
 bool needs_gather(struct needs *needs, const struct settings *settings,
                   const struct described *described, struct error *err);
 void needs_release(struct needs *needs);
+
+/* Whether the command is Python's, or one of its tools. Accepts NULL. */
+bool command_is_python(char *const *command);

@@ -103,9 +103,10 @@ static void explain_framework(struct recommendation *result, const struct needs 
 	else
 		strlist_addf(&result->reasons, "%s (%s) %s, and does not limit the choice", title,
 		             framework->evidence,
-		             framework->cpu_only        ? "uses no CUDA"
-		             : framework->own_libraries ? "brings its own libraries"
-		                                        : "is not in cudaenv's tables");
+		             framework->cpu_only ? "uses no CUDA"
+		             : framework->own_libraries && framework->kind != FRAMEWORK_TORCH
+		                     ? "brings its own libraries"
+		                     : "is not in cudaenv's tables");
 	/* Where any of a major version will do, the GPUs decide. */
 	if (!fit || result->cudnn || (version_of(build.cudnn).count < 2 && !framework->cudnn.count))
 		return;
@@ -118,6 +119,14 @@ static void explain_framework(struct recommendation *result, const struct needs 
 static void choose_cudnn(struct recommendation *result, const struct needs *needs,
                          struct version release)
 {
+	const struct tested *tested = fit_tested(needs, release);
+	/* Nothing before 8 can be fetched. */
+	if (tested && tested->cudnn >= 8) {
+		auto_free char *place = evidence_place(&tested->evidence);
+		result->cudnn = xasprintf("%u", tested->cudnn);
+		strlist_addf(&result->reasons, "cuDNN %s is the one in %s", result->cudnn, place);
+		return;
+	}
 	const struct rows *table = asset_table("cudnn");
 	array_each (row, table) {
 		struct spec toolkits = spec_of(row->items[0]);
@@ -135,17 +144,29 @@ static void choose_cudnn(struct recommendation *result, const struct needs *need
 	strlist_add(&result->reasons, "cudaenv's tables have no cuDNN for this release and GPU");
 }
 
-void recommend(struct recommendation *result, const struct needs *needs,
-               const struct settings *settings)
+void releases_at_hand(const struct needs *needs, struct strlist *releases)
 {
-	auto_strlist releases = { 0 };
-	known_releases(&releases);
-	struct version release = version_of(fit_choose(needs, ALL_CONSTRAINTS, &releases));
-	if (!release.count) {
-		explain_collision(result, needs);
-		return;
+	array_each (toolkit, &needs->at_hand) {
+		auto_free char *release = version_text(toolkit->version, VERSION_PARTS);
+		if (wants_can_be_met_by(needs, toolkit))
+			strlist_add_once(releases, release);
 	}
+}
+
+void recommend(struct recommendation *result, const struct needs *needs,
+               const struct settings *settings, const struct strlist *releases)
+{
+	auto_strlist known = { 0 };
+	known_releases(&known);
+	releases_at_hand(needs, &known);
+	const char *chosen = fit_choose(needs, ALL_CONSTRAINTS, releases ? releases : &known);
+	if (!chosen && !releases)
+		explain_collision(result, needs);
+	if (!chosen)
+		return;
+	struct version release = version_of(chosen);
 	result->version = version_text(release, 2);
+	explain_project(result, needs, chosen, releases ? releases : &known);
 	explain_gpus(result, needs);
 	explain_driver(result, needs, release);
 	explain_compiler(result, needs, settings, release);
@@ -158,11 +179,19 @@ void recommend(struct recommendation *result, const struct needs *needs,
 		strlist_add(&result->reasons, "releases before 11.4 come only as runfiles");
 }
 
+const char *recommended_library(const struct recommendation *result, const char *library)
+{
+	return str_eq(library, "cudnn") && result->cudnn ? result->cudnn : "latest";
+}
+
 void recommendation_release(struct recommendation *result)
 {
 	free(result->version);
 	free(result->cudnn);
 	free(result->problem);
+	free(result->decider);
+	free(result->evidence.items);
+	wants_release(&result->wants);
 	free(result->change);
 	strlist_release(&result->reasons);
 	strlist_release(&result->colliding);

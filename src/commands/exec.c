@@ -1,8 +1,5 @@
 #include "commands/session.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 static bool reads_as_version(const struct settings *settings, const char *word)
 {
 	struct request request = { .version = spec_of(word) };
@@ -43,21 +40,7 @@ static enum status run(struct invocation *call, struct error *err)
 	}
 	session_activate(&session, validating);
 
-	/* execvp() searches the PATH of `environ`. */
-	char **own = environ;
-	char *none[] = { NULL };
-	environ = session.active.env.items ? session.active.env.items : none;
-	execvp(*words, words);
-	environ = own;
-	bool missing = errno == ENOENT;
-	error_errno(err, "cannot run '%s'", *words);
-	if (missing && session.selection.toolkit.name && part_matching(PART_PROGRAMS, *words))
-		free(toolkit_program(&session.selection.toolkit, *words, err));
-	else
-		error_hint(err, "%s",
-		           missing ? "check its spelling, and PATH"
-		                   : "check that it is a program that you may run");
-	return missing ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+	return session_exec(&session, words, err);
 }
 
 const struct command exec_command = {

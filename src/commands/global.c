@@ -1,5 +1,5 @@
 #include "base/path.h"
-#include "commands/session.h"
+#include "commands/switching.h"
 #include "select/root.h"
 
 static bool choose(struct session *session, const struct invocation *call, const char *wanted,

@@ -1,151 +1,42 @@
-#include "base/fs.h"
-#include "base/lock.h"
-#include "commands/install_args.h"
-#include "commands/session.h"
-#include "install/apply.h"
-#include "install/compiler.h"
-#include "install/relocate.h"
+#include "commands/draft.h"
+#include "commands/installing.h"
 #include "select/root.h"
+#include "select/selection.h"
 
-struct plans {
-	struct plan *items;
-	size_t count;
-};
-
-static void plans_release(struct plans *plans)
+/* Whether nothing names a version: no argument, no project file and, for --with, no toolkit in use.
+ */
+static bool has_no_version(const struct invocation *call)
 {
-	array_each (plan, plans)
-		plan_release(plan);
-	free(plans->items);
-}
-
-struct installer {
-	const struct invocation *call;
-	const struct install_args *args;
-	struct strlist base;
-	char *generation; /* of the root, when the plans were made */
-	json_t *results;
-};
-
-static void installer_release(struct installer *installer)
-{
-	strlist_release(&installer->base);
-	free(installer->generation);
-	json_decref(installer->results);
-}
-
-static struct goal goal_for(const struct installer *installer, const struct request *request)
-{
-	struct goal goal = install_args_goal(installer->args, request);
-	goal.runfile = option(installer->call, "runfile");
-	return goal;
-}
-
-static void describe(const struct installer *installer, const struct plan *plan)
-{
-	if (plan->ready.name)
-		report(REPORT_INFO, "CUDA %s is installed already", plan->ready.name);
-	else
-		plan_announce(plan, &installer->call->settings, "would install");
-	auto_rows table = { 0 };
-	json_t *components = json_array();
-	table_row(&table, "COMPONENT", "VERSION", "DOWNLOAD");
-	array_each (component, &plan->recipe.record.components) {
-		auto_free char *stored = store_find(&installer->call->settings, component->sha256);
-		auto_free char *size = component->size ? str_size(component->size) : NULL;
-		table_row(&table, component->name, component->version, stored ? "stored" : size);
-		json_array_append_new(components,
-		                      json_pack("{s:s,s:s,s:I,s:b}", "name", component->name,
-		                                "version", component->version, "size",
-		                                (json_int_t)component->size, "stored",
-		                                stored != NULL));
-	}
-	auto_free char *name =
-	        plan->ready.name ? xstrdup(plan->ready.name) : recipe_name(&plan->recipe);
-	json_array_append_new(installer->results,
-	                      json_pack("{s:s,s:b,s:o}", "name", name, "changed", !plan->ready.name,
-	                                "components", components));
-	if (!option(installer->call, "json") && !plan->ready.name)
-		ui_table(&table);
-}
-
-static enum status install_one(struct installer *installer, struct plan *plan,
-                               const struct request *request, struct error *err)
-{
-	const struct invocation *call = installer->call;
-	const struct toolkit *toolkit = &plan->ready;
-	struct toolkit_use use = { &call->settings, toolkit, &installer->args->project,
-		                   &installer->base };
-	bool changed = false;
-	struct goal goal = goal_for(installer, request);
-	if (!plan_apply(plan, &call->settings, &goal, installer->generation, &changed, err))
-		return STATUS_FAILED;
-	if (!option(call, "json"))
-		ui_result(changed ? "installed CUDA %s in %s"
-		                  : "CUDA %s is installed already, in %s",
-		          toolkit->name, toolkit->path);
-	if (changed)
-		report(REPORT_INFO, "the licences that apply are in %s/licenses", toolkit->path);
-	else if (request->profile == PROFILE_UNSET && toolkit->record.profile == PROFILE_MINIMAL)
-		report(REPORT_NOTE,
-		       "it has the minimal profile; '--profile default' adds the math libraries");
-
-	auto_verdict verdict = { 0 };
-	bool checking = !option(call, "no-check");
-	if (!toolkit_make_usable(&use, &goal, checking ? &verdict : NULL, err))
-		return STATUS_FAILED;
-	if (checking)
-		verdict_say(&verdict, toolkit->name);
-	json_array_append_new(installer->results,
-	                      json_pack("{s:s,s:o,s:b,s:o}", "name", toolkit->name, "path",
-	                                json_text(toolkit->path), "changed", changed, "verdict",
-	                                json_text(checking ? verdict_name(verdict.kind) : NULL)));
-	if (checking && verdict.kind == VERDICT_FAILED)
-		return STATUS_INVALID;
-	if (changed && !installer->args->project.path &&
-	    !path_has(call->settings.root, "current") && installer->args->count == 1)
-		report(REPORT_INFO,
-		       "to use it, run 'cudaenv global %s', or 'local' for one project",
-		       toolkit->name);
-	return STATUS_DONE;
+	auto_selection selection = { 0 };
+	auto_error err = { 0 };
+	if (call->arguments.count || option(call, "runfile") || option(call, "locked"))
+		return false;
+	if (!project_find(&selection.project, NULL, &err) ||
+	    selection.project.request.version.kind != SPEC_NONE)
+		return false;
+	project_release(&selection.project);
+	return !option(call, "with") || !selection_make(&selection, &call->settings, NULL, &err) ||
+	       !selection.toolkit.name;
 }
 
 static enum status run(struct invocation *call, struct error *err)
 {
-	auto_install_args args = { 0 };
 	if (option(call, "runfile") && (call->arguments.count > 1 || option(call, "source")))
 		return usage_error(call, err, "a runfile is one release, and its own source");
-	if (!root_check_for_writing(call->settings.root, err) ||
-	    !install_args_read(&args, call, option(call, "locked"), err))
+	if (!root_check_for_writing(call->settings.root, err))
 		return STATUS_FAILED;
-
-	if (!option(call, "dry-run") && !root_relocate(&call->settings, LOCK_WAIT_FOR_EVER, err))
-		return STATUS_FAILED;
-
-	CLEANUP(installer_release)
-	struct installer installer = {
-		call, &args, { 0 }, root_generation(call->settings.root), json_array()
-	};
-	CLEANUP(plans_release) struct plans plans = { 0 };
-	activation_base(&installer.base);
-	/* All first, so that a mistake in the last version changes nothing. */
-	array_each (request, &args) {
-		struct goal goal = goal_for(&installer, request);
-		if (!plan_make(array_push(&plans), &call->settings, &goal, err))
+	if (has_no_version(call)) {
+		auto_draft draft = { 0 };
+		if (!draft_open(&draft, err) || !draft_take_options(&draft, call, err) ||
+		    !draft_infer(&draft, call, NULL, err))
 			return STATUS_FAILED;
+		if (draft.choice.version)
+			return draft_settle(&draft, call, err);
 	}
-
-	enum status status = STATUS_DONE;
-	for (size_t i = 0; i < plans.count && !err->message; i++) {
-		if (option(call, "dry-run"))
-			describe(&installer, &plans.items[i]);
-		else if (install_one(&installer, &plans.items[i], &args.items[i], err) !=
-		         STATUS_DONE)
-			status = err->message ? STATUS_FAILED : STATUS_INVALID;
-	}
-	if (option(call, "json") && !err->message)
-		ui_json(json_incref(installer.results));
-	return status;
+	auto_install_args args = { 0 };
+	if (!install_args_read(&args, call, option(call, "locked"), err))
+		return STATUS_FAILED;
+	return install_all(call, &args, NULL, err);
 }
 
 const struct command install_command = {
@@ -153,7 +44,7 @@ const struct command install_command = {
 	.usage = "[VERSION...]",
 	.summary = "Install toolkits, and validate them",
 	.details =
-	        "With no version, installs what the project's .cudaenv and its lock ask for. 'auto' is the newest release that suits this machine. For a toolkit that is installed already, --profile and --with add to it in place.",
+	        "With no version, installs what the project's .cudaenv and its lock ask for; with no such file, works out what the project needs, installs that and writes one. 'auto' is the newest release that suits this machine. For a toolkit that is installed already, --profile and --with add to it in place.",
 	.options =
 	        (const struct command_option[]){
 	                INSTALL_OPTIONS,

@@ -46,7 +46,7 @@ static bool take_addition(struct request *request, const char *word, struct erro
 	return error_as(err, ERROR_USAGE);
 }
 
-static bool read_options(struct request *extra, const struct invocation *call, struct error *err)
+bool install_options_read(struct request *extra, const struct invocation *call, struct error *err)
 {
 	auto_strlist words = { 0 };
 	auto_strlist additions = { 0 };
@@ -117,14 +117,8 @@ static bool check_lock_is_current(const struct lockfile *lock, struct error *err
 	return error_hint(err, "run 'cudaenv lock'");
 }
 
-static bool read_project(struct install_args *args, const char *command, bool locked,
-                         struct error *err)
+bool install_args_take_project(struct install_args *args, struct error *err)
 {
-	if (!project_required(&args->project, command, err) ||
-	    !lockfile_open(&args->lock, &args->project, err) ||
-	    (locked && !check_lock_is_current(&args->lock, err)))
-		return false;
-	lockfile_warn_if_stale(&args->lock);
 	struct request *request = array_push(args);
 	const struct spec *pinned = &args->project.request.version;
 	if (pinned->kind == SPEC_NAME && !read_version(request, pinned->text, err))
@@ -136,6 +130,17 @@ static bool read_project(struct install_args *args, const char *command, bool lo
 	if (lockfile_holds(&args->lock))
 		request_merge(request, &args->lock.exact);
 	return true;
+}
+
+static bool read_project(struct install_args *args, const char *command, bool locked,
+                         struct error *err)
+{
+	if (!project_required(&args->project, command, err) ||
+	    !lockfile_open(&args->lock, &args->project, err) ||
+	    (locked && !check_lock_is_current(&args->lock, err)))
+		return false;
+	lockfile_warn_if_stale(&args->lock);
+	return install_args_take_project(args, err);
 }
 
 /* '--with cupti' alone adds to the toolkit in use. */
@@ -154,7 +159,7 @@ bool install_args_read(struct install_args *args, struct invocation *call, bool 
                        struct error *err)
 {
 	auto_request extra = { 0 };
-	if (!read_options(&extra, call, err))
+	if (!install_options_read(&extra, call, err))
 		return false;
 	args->source = source_option(call);
 	if (extra.own_gcc)

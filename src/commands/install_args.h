@@ -29,6 +29,10 @@ struct install_args {
  * is an error. */
 bool install_args_read(struct install_args *args, struct invocation *call, bool locked,
                        struct error *err);
+/* Adds the request that its project and lock make, which the caller has filled in. */
+bool install_args_take_project(struct install_args *args, struct error *err);
+/* Reads --profile and --with. */
+bool install_options_read(struct request *extra, const struct invocation *call, struct error *err);
 /* For one of its requests. It borrows from both. */
 struct goal install_args_goal(const struct install_args *args, const struct request *request);
 void install_args_release(struct install_args *args);

@@ -1,6 +1,6 @@
 #include "base/fs.h"
-#include "commands/session.h"
-#include "select/ini.h"
+#include "commands/switching.h"
+#include "select/project_edit.h"
 #include "select/root.h"
 
 /* The project file of this directory, whether or not it exists. */
@@ -14,27 +14,6 @@ static char *file_here(struct error *err)
 	}
 	bool plain = !path_has(here, PROJECT_FILE) && path_has(here, PROJECT_FILE_PLAIN);
 	return path_join(here, plain ? PROJECT_FILE_PLAIN : PROJECT_FILE);
-}
-
-static bool save(const char *path, const char *text, struct error *err)
-{
-	if (!*text)
-		return unlink(path) == 0 || error_errno(err, "cannot remove '%s'", path);
-	/* Projects may share one file through links. A link from a stranger may lead anywhere. */
-	auto_free char *real = path_resolve(path);
-	if (!str_has_word(PROJECT_FILE " " PROJECT_FILE_PLAIN, path_base(real))) {
-		error_set(err, "'%s' is a link to '%s', which is no project file", path, real);
-		return error_hint(err, "edit that file yourself, or remove the link");
-	}
-	struct stat st;
-	mode_t mask = umask(0);
-	umask(mask);
-	if (fs_write(real, text, strlen(text),
-	             stat(real, &st) == 0 ? st.st_mode & 0777 : 0666 & ~mask, err))
-		return true;
-	return error_hint(
-	        err,
-	        "nothing has changed; make room or get the right to write there, or use 'cudaenv shell'");
 }
 
 static enum status show(struct error *err)
@@ -92,10 +71,14 @@ static enum status run(struct invocation *call, struct error *err)
 		report(REPORT_INFO, "this directory has no project file");
 		return STATUS_DONE;
 	}
-	auto_free char *old = path_exists(path) ? ini_load(path, err) : xstrdup("");
+	auto_free char *old = project_load(path, err);
 	auto_free char *text =
-	        old ? project_with_version(path, old, wanted ? spec.text : NULL, err) : NULL;
-	if (!text || (wanted && !try_out(call, path, text, err)) || !save(path, text, err))
+	        old ? project_edit(path, old,
+	                           &(struct project_change){ "version",
+	                                                     .value = wanted ? spec.text : NULL },
+	                           err)
+	            : NULL;
+	if (!text || (wanted && !try_out(call, path, text, err)) || !project_save(path, text, err))
 		return STATUS_FAILED;
 	if (wanted)
 		report(REPORT_INFO, "%s now asks for %s", path, spec.text);

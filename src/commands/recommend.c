@@ -1,31 +1,94 @@
-#include "choose/recommend.h"
+#include "base/path.h"
+#include "choose/offer.h"
 #include "commands/command.h"
 
-static void print_json(const struct recommendation *result)
+static json_t *json_evidence(const struct recommendation *result, const struct needs *needs)
 {
-	json_t *collision = result->version ? json_null()
-	                                    : json_pack("{s:o,s:o,s:o}", "between",
-	                                                json_texts(&result->colliding), "message",
-	                                                json_text(result->problem), "fix",
-	                                                json_text(result->change));
-	ui_json(json_pack("{s:o,s:o,s:o,s:o}", "version", json_text(result->version), "cudnn",
-	                  json_text(result->cudnn), "reasons", json_texts(&result->reasons),
-	                  "collision", collision));
+	json_t *list = json_array();
+	array_each (evidence, &result->evidence)
+		json_array_append_new(list, json_pack("{s:o,s:i,s:o}", "file",
+		                                      json_text((*evidence)->file), "line",
+		                                      (*evidence)->line, "says",
+		                                      json_text((*evidence)->says)));
+	for (const struct framework *framework = NULL;
+	     (framework = frameworks_next(&needs->frameworks, framework));) {
+		const char *pin = needs->facts.pins.of[framework->kind].evidence;
+		if (!pin)
+			continue;
+		const char *place = path_within(pin, needs->top);
+		const char *colon = strrchr(place, ':');
+		auto_free char *file = xstrndup(place, (size_t)(colon - place));
+		auto_free char *title = framework_title(&needs->facts.pins.of[framework->kind]);
+		auto_free char *says = xasprintf("asks for %s", title);
+		json_array_append_new(list,
+		                      json_pack("{s:o,s:i,s:o}", "file", json_text(file), "line",
+		                                str_to_int(colon + 1), "says", json_text(says)));
+	}
+	return list;
 }
 
-static void print_text(const struct recommendation *result)
+static void print_json(const struct recommendation *result, const struct needs *needs)
 {
+	json_t *collision = json_null();
+	if (!result->version)
+		collision = json_pack("{s:o,s:o,s:o}", "between", json_texts(&result->colliding),
+		                      "message", json_text(result->problem), "fix",
+		                      json_text(result->change));
+	auto_strlist components = { 0 };
+	json_t *libraries = json_object();
+	array_each (want, &result->wants) {
+		if (!want->from_wheel && is_library(want->name))
+			json_object_set_new(libraries, want->name,
+			                    json_text(recommended_library(result, want->name)));
+		else if (!want->from_wheel)
+			strlist_add(&components, want->name);
+	}
+	strlist_sort(&components);
+	ui_json(json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:b,s:o}", "version",
+	                  json_text(result->version), "cudnn", json_text(result->cudnn), "reasons",
+	                  json_texts(&result->reasons), "collision", collision, "components",
+	                  json_texts(&components), "libraries", libraries, "redirect",
+	                  needs->facts.fixed_path.file != NULL, "evidence",
+	                  json_evidence(result, needs)));
+}
+
+static void say_how_to_get(const struct recommendation *result, const struct needs *needs)
+{
+	const struct spec *pinned = &needs->pin.request.version;
+	if (pinned->kind != SPEC_NONE && needs->uses_cuda)
+		report(REPORT_INFO, "to pin it, run 'cudaenv add version=%s'", result->version);
+	else if (needs->uses_cuda && !needs->elsewhere)
+		report(REPORT_INFO, "to get it and pin it, run 'cudaenv install'");
+	else if (result->cudnn)
+		report(REPORT_INFO,
+		       "to get it, run 'cudaenv install %s'; '--with cudnn@%s' adds cuDNN",
+		       result->version, result->cudnn);
+	else
+		report(REPORT_INFO, "to get it, run 'cudaenv install %s'", result->version);
+}
+
+static void print_text(const struct recommendation *result, const struct needs *needs)
+{
+
 	if (result->version)
 		ui_result("CUDA %s%s%s", result->version, result->cudnn ? ", with cuDNN " : "",
 		          str_or(result->cudnn, ""));
 	strlist_each (reason, &result->reasons)
 		ui_prose(4, "  - %s", reason);
-	if (result->version && result->cudnn)
-		report(REPORT_INFO,
-		       "to get it, run 'cudaenv install %s'; '--with cudnn@%s' adds cuDNN",
-		       result->version, result->cudnn);
-	else if (result->version)
-		report(REPORT_INFO, "to get it, run 'cudaenv install %s'", result->version);
+	if (result->version && !str_eq(needs->pin.request.version.text, result->version))
+		say_how_to_get(result, needs);
+}
+
+static void choose(struct recommendation *result, const struct needs *needs,
+                   const struct settings *settings)
+{
+	auto_error why = { 0 };
+	if (needs->facts.cuda.file && !needs->elsewhere &&
+	    recommend_on_offer(result, needs, settings, SOURCE_NONE, &why))
+		return;
+	recommend(result, needs, settings, NULL);
+	if (result->version && why.message)
+		report(REPORT_NOTE, "%s; going by cudaenv's tables", why.message);
 }
 
 static enum status run(struct invocation *call, struct error *err)
@@ -37,10 +100,16 @@ static enum status run(struct invocation *call, struct error *err)
 	option_list(call, "gpu", &gpus);
 	option_list(call, "framework", &frameworks);
 	if (!needs_gather(&needs, &call->settings,
-	                  &(struct described){ gpus, option(call, "driver"), frameworks }, err))
+	                  &(struct described){ gpus, option(call, "driver"), frameworks, NULL },
+	                  err))
 		return STATUS_FAILED;
-	recommend(&result, &needs, &call->settings);
-	(option(call, "json") ? print_json : print_text)(&result);
+	strlist_each (skipped, &needs.facts.skipped)
+		report(REPORT_NOTE, "%s", skipped);
+	choose(&result, &needs, &call->settings);
+	if (needs.pin.request.version.kind != SPEC_NONE)
+		strlist_addf(&result.reasons, "%s pins %s, and that is what applies here",
+		             needs.pin.path, needs.pin.request.version.text);
+	(option(call, "json") ? print_json : print_text)(&result, &needs);
 	if (result.version)
 		return STATUS_DONE;
 	error_set(err, "%s", result.problem);
@@ -53,7 +122,7 @@ const struct command recommend_command = {
 	.usage = "[--gpu GPU] [--driver VERSION] [--framework NAME]",
 	.summary = "Say which CUDA version to use, and why",
 	.details =
-	        "It is the newest release that fits every GPU, the driver, a host compiler that can be had, and the frameworks that are installed or pinned here. If there is none, the status is 1, and it names what collides. --gpu or --driver plans for another machine. Works offline.",
+	        "It fits the project's files, every GPU, the driver, a host compiler that can be had, and the frameworks in use. If none does, the status is 1, and it names what collides. --gpu or --driver plans for another machine. In a project that builds CUDA code it asks the sources what they have, as 'install' would; it also works offline.",
 	.options =
 	        (const struct command_option[]){
 	                { "gpu", "GPU",

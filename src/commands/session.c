@@ -3,12 +3,14 @@
 #include "activate/shims.h"
 #include "base/fs.h"
 #include "base/process.h"
-#include "choose/automatic.h"
 #include "project/buildtrees.h"
 #include "select/root.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 /* Nothing here is worth failing for: the toolkit itself works from any place. */
-static void mend_if_moved(const struct settings *settings)
+void mend_if_moved(const struct settings *settings)
 {
 	auto_free char *noted = root_noted_location(settings->root);
 	if (str_eq(noted, settings->root) || access(settings->root, W_OK) != 0 ||
@@ -165,46 +167,6 @@ void verdict_say(const struct verdict *verdict, const char *toolkit)
 	verdict_say_findings(verdict, toolkit);
 }
 
-bool switch_version(const struct invocation *call, const char *text, struct spec *spec,
-                    struct error *err)
-{
-	if (!spec_parse(text, spec, err))
-		return false;
-	if (spec->kind != SPEC_AUTO)
-		return true;
-	auto_toolkits toolkits = { 0 };
-	auto_strlist releases = { 0 };
-	toolkits_list(&toolkits, &call->settings);
-	array_each (toolkit, &toolkits)
-		if (toolkit->root)
-			strlist_take(&releases, version_text(toolkit->version, VERSION_PARTS));
-	if (automatic_release(&call->settings, &releases, spec, err))
-		return true;
-	if (err->kind != ERROR_ABSENT)
-		return false;
-	error_set(err, "no installed toolkit suits this machine");
-	return error_hint(err, "run 'cudaenv install auto'");
-}
-
-static bool passes(const struct invocation *call, const struct session *session, struct error *err)
-{
-	const char *name = session->selection.toolkit.name;
-	struct toolkit_use use = session_use(session);
-	if (option(call, "no-check"))
-		return prepare_unchecked(&use, err);
-	auto_verdict verdict = { 0 };
-	if (!validate(&verdict, &use, EFFORT_RUN, err))
-		return false;
-	verdict_say(&verdict, name);
-	if (verdict.kind >= (option(call, "require-gpu") ? VERDICT_RAN : VERDICT_COMPILED) ||
-	    option(call, "force"))
-		return true;
-	error_set(err, "not switching to CUDA %s%s", name,
-	          verdict.kind == VERDICT_FAILED ? "" : ", since --require-gpu was given");
-	error_hint(err, "nothing has changed; --force switches all the same");
-	return error_as(err, ERROR_VALIDATION);
-}
-
 void session_mention_stale_trees(const struct session *session)
 {
 	auto_workspace workspace = { 0 };
@@ -214,40 +176,27 @@ void session_mention_stale_trees(const struct session *session)
 	ui_findings(&findings);
 }
 
-/* Whether a shell's or a project's choice keeps the global one from applying here. */
-static bool global_is_outranked(void)
+enum status session_cannot_run(const struct session *session, const char *program,
+                               struct error *err)
 {
-
-	auto_project project = { 0 };
-	auto_error ignored = { 0 };
-	report_listen(NULL);
-	bool readable = project_find(&project, NULL, &ignored);
-	ui_start();
-	return !readable || project.request.version.kind != SPEC_NONE ||
-	       !str_empty(getenv(VERSION_VARIABLE));
+	bool missing = errno == ENOENT;
+	error_errno(err, "cannot run '%s'", program);
+	if (missing && session->selection.toolkit.name && part_matching(PART_PROGRAMS, program))
+		free(toolkit_program(&session->selection.toolkit, program, err));
+	else
+		error_hint(err, "%s",
+		           missing ? "check its spelling, and PATH"
+		                   : "check that it is a program that you may run");
+	return missing ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
-bool switch_allowed(const struct invocation *call, const struct session *session, struct error *err)
+enum status session_exec(const struct session *session, char **words, struct error *err)
 {
-	if (!session->selection.toolkit.name)
-		return true;
-	mend_if_moved(&call->settings);
-	if (!passes(call, session, err))
-		return false;
-	if (!str_eq(call->command->name, "global") || !global_is_outranked())
-		session_mention_stale_trees(session);
-	return true;
-}
-
-void switch_warn_if_overridden(const struct settings *settings, enum origin origin)
-{
-	auto_selection now = { 0 };
-	auto_error ignored = { 0 };
-	report_listen(NULL);
-	selection_make(&now, settings, NULL, &ignored);
-	ui_start();
-	auto_free char *cause = selection_cause(&now);
-	if (now.origin != ORIGIN_ARGUMENT && now.origin < origin)
-		report(REPORT_NOTE, "here, %s still decides%s", cause,
-		       now.origin == ORIGIN_SHELL ? "; 'cudaenv shell --unset' ends that" : "");
+	/* execvp() searches the PATH of `environ`. */
+	char **own = environ;
+	char *none[] = { NULL };
+	environ = session->active.env.items ? session->active.env.items : none;
+	execvp(*words, words);
+	environ = own;
+	return session_cannot_run(session, *words, err);
 }

@@ -30,6 +30,12 @@ bool session_need_toolkit(struct session *session, struct error *err);
  * CUDAENV_VERSION, so that shims and hooks further down agree. */
 void session_activate(struct session *session, bool validating);
 
+/* Replaces this process by the command, in the active environment. Returns on failure only. */
+enum status session_exec(const struct session *session, char **words, struct error *err);
+/* The error for a program that could not be started, by errno. */
+enum status session_cannot_run(const struct session *session, const char *program,
+                               struct error *err);
+
 /* Warns of the project's build directories that were configured for another toolkit. */
 void session_mention_stale_trees(const struct session *session);
 
@@ -38,19 +44,5 @@ void verdict_say(const struct verdict *verdict, const char *toolkit);
 /* The failed stage, its cause, the tool's own error and the fix; or the warnings. */
 void verdict_say_findings(const struct verdict *verdict, const char *toolkit);
 
-#define SWITCH_OPTIONS                                                                             \
-	{ "force", NULL, "switch even if validation fails" },                                      \
-	        { "no-check", NULL, "skip validation" },                                           \
-	{                                                                                          \
-		"require-gpu", NULL, "refuse unless the kernel ran on a GPU"                       \
-	}
-
-/* Reads the version that a switch is asked for; `auto` becomes the best one installed. */
-bool switch_version(const struct invocation *call, const char *text, struct spec *spec,
-                    struct error *err);
-/* Validates the session's toolkit as the options say, and mentions the build directories that
- * the switch leaves stale. False means that nothing may change. */
-bool switch_allowed(const struct invocation *call, const struct session *session,
-                    struct error *err);
-/* Says so if something else still decides in this directory. */
-void switch_warn_if_overridden(const struct settings *settings, enum origin origin);
+/* Brings the files that name the root up to date, if it has moved. */
+void mend_if_moved(const struct settings *settings);

@@ -1,5 +1,5 @@
 #include "activate/dialect.h"
-#include "commands/session.h"
+#include "commands/switching.h"
 
 #define PREVIOUS_VARIABLE "CUDAENV_PREVIOUS"
 

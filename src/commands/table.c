@@ -1,25 +1,28 @@
 /* The table of commands, in the order that help lists them. It is compiled twice: the program in
- * bin leaves out what needs libcurl, libarchive or OpenSSL, since merely loading those costs more
- * than an everyday command does. */
+ * bin leaves out what needs libcurl, libarchive, OpenSSL or the readers of TOML and YAML, since
+ * merely loading those costs more than an everyday command does. */
 #include "commands/command.h"
 
 #define COMMANDS(LIGHT, HEAVY)                                                                     \
+	HEAVY(run)                                                                                 \
+	HEAVY(add)                                                                                 \
+	HEAVY(remove)                                                                              \
 	HEAVY(install)                                                                             \
 	HEAVY(uninstall)                                                                           \
 	HEAVY(adopt)                                                                               \
 	LIGHT(versions)                                                                            \
 	LIGHT(current)                                                                             \
-	LIGHT(shell)                                                                               \
-	LIGHT(local)                                                                               \
-	LIGHT(global)                                                                              \
+	HEAVY(shell)                                                                               \
+	HEAVY(local)                                                                               \
+	HEAVY(global)                                                                              \
 	LIGHT(exec)                                                                                \
 	LIGHT(env)                                                                                 \
 	LIGHT(init)                                                                                \
 	LIGHT(which)                                                                               \
 	LIGHT(prefix)                                                                              \
 	LIGHT(check)                                                                               \
-	LIGHT(doctor)                                                                              \
-	LIGHT(recommend)                                                                           \
+	HEAVY(doctor)                                                                              \
+	HEAVY(recommend)                                                                           \
 	LIGHT(compare)                                                                             \
 	HEAVY(lock)                                                                                \
 	HEAVY(mirror)                                                                              \

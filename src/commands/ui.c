@@ -66,10 +66,22 @@ static void say(const char *label, const char *colour, const char *text)
 	funlockfile(stderr);
 }
 
+/* Several steps of one command may each come upon the same thing. */
+static bool is_repeated(const char *text)
+{
+	static struct strlist said;
+	flockfile(stderr);
+	bool repeated = strlist_has(&said, text);
+	strlist_add_once(&said, text);
+	funlockfile(stderr);
+	return repeated;
+}
+
 void ui_message(enum report_level level, const char *text)
 {
 	static const char *const labels[] = { NULL, "note", "warning" };
-	say(labels[level], level == REPORT_WARNING ? "1;33" : "1", text);
+	if (level == REPORT_INFO || !is_repeated(text))
+		say(labels[level], level == REPORT_WARNING ? "1;33" : "1", text);
 }
 
 void ui_start(void)

@@ -6,6 +6,7 @@
 #include "machine/driver.h"
 #include "machine/pairing.h"
 #include "project/frameworks.h"
+#include "project/workspace.h"
 #include "select/selection.h"
 
 struct observations {

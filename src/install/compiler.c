@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/report.h"
 #include "machine/host.h"
-#include "source/conda_client.h"
 #include "source/gcc.h"
 #include "source/table.h"
 
@@ -69,14 +68,6 @@ static char *install_gcc(const struct settings *settings, int major, const struc
 	            sources_fetch(&store, &packages, false, err) &&
 	            gcc_compose(&store, home, &packages, err);
 	return made ? str_steal(&home) : NULL;
-}
-
-bool gcc_is_on_offer(const struct settings *settings)
-{
-	auto_free char *client = conda_client(settings);
-	/* Our gcc relies on the system's C library and linker. */
-	return client && settings_allows(settings, SOURCE_GCC) &&
-	       path_exists("/usr/include/stdio.h");
 }
 
 /* Whether there now is a compiler that was not there before. */

@@ -8,5 +8,3 @@
  * and then validates the toolkit. With no verdict to fill, it only prepares the ways in. */
 bool toolkit_make_usable(const struct toolkit_use *use, const struct goal *goal,
                          struct verdict *verdict, struct error *err);
-/* Whether one can be fetched here without being asked for by name. */
-bool gcc_is_on_offer(const struct settings *settings);

@@ -93,6 +93,24 @@ static bool plan_library(struct source_query *query, const struct goal *goal,
 	return true;
 }
 
+/* A tree of this toolkit that has all the libraries that a project wants, and more. */
+static const struct toolkit *tree_with_more(const struct toolkits *toolkits,
+                                            const struct goal *goal, const struct recipe *recipe)
+{
+	const struct toolkit *found = NULL;
+	array_each (toolkit, toolkits) {
+		bool serves = identity_same_base(&toolkit->identity, &recipe->identity) &&
+		              toolkit->identity.count > goal->request->libraries.count;
+		array_each (wanted, &goal->request->libraries)
+			serves = serves && !wanted->file &&
+			         spec_matches(&wanted->version,
+			                      identity_library(&toolkit->identity, wanted->name));
+		if (serves)
+			found = toolkit;
+	}
+	return goal->any_match && !goal->lock ? found : NULL;
+}
+
 bool libraries_plan(struct source_query *query, const struct goal *goal, struct recipe *recipe,
                     struct error *err)
 {
@@ -100,7 +118,12 @@ bool libraries_plan(struct source_query *query, const struct goal *goal, struct 
 	auto_components libraries = { 0 };
 	if (goal->request->libraries.count)
 		toolkits_list(&toolkits, query->settings);
+	const struct toolkit *larger = tree_with_more(&toolkits, goal, recipe);
 	array_each (wanted, &goal->request->libraries) {
+		if (larger) {
+			components_of_part(&libraries, &larger->record.components, wanted->name);
+			continue;
+		}
 		struct installed_search search = { &toolkits, recipe, wanted, { 0 } };
 		locked_library(&search.locked, query, wanted);
 		bool planned = plan_library(query, goal, &search, &libraries, err);

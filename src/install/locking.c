@@ -2,7 +2,6 @@
 
 #include "activate/activate.h"
 #include "base/report.h"
-#include "install/compiler.h"
 #include "install/plan.h"
 #include "machine/host.h"
 #include "source/gcc.h"

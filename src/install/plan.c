@@ -71,10 +71,28 @@ static bool needs_more(const struct source_query *query, const struct goal *goal
 	return installed->record.profile < profile_needed(goal);
 }
 
+/* Adds the parts that the goal would like and the toolkit lacks. Those that others only need are
+ * looked for when there is work anyway, so that an install that is done asks no source. */
+static void list_hopes(struct strlist *hoped, const struct source_query *query,
+                       const struct goal *goal, const struct toolkit *installed)
+{
+	auto_strlist all = { 0 };
+	auto_toolkit met = { 0 };
+	struct request same = *goal->request;
+	auto_free char *name = identity_plain_name(&installed->identity);
+	same.version = spec_of(name);
+	strlist_merge(&all, &same.hoped);
+	if (all.count || !toolkit_find(&met, query->settings, &same))
+		request_implied(&same, installed->version, &all);
+	strlist_each (part, &all)
+		if (!toolkit_has_part(installed, part))
+			strlist_add(hoped, part);
+}
+
 /* Adds the parts that the toolkit lacks, from where it came if that is allowed. What it has stays
  * as it is, since a lock may count on it. */
 static bool extend(struct recipe *recipe, struct source_query *query, const struct goal *goal,
-                   struct error *err)
+                   const struct strlist *hoped, struct error *err)
 {
 	struct record *record = &recipe->record;
 	auto_request missing = { .version = spec_of(recipe->identity.base),
@@ -84,6 +102,12 @@ static bool extend(struct recipe *recipe, struct source_query *query, const stru
 	strlist_each (part, &goal->request->parts)
 		if (goal->lock || !strlist_has(&record->parts, part))
 			strlist_add(&missing.parts, part);
+	strlist_merge(&missing.hoped, hoped);
+	/* Every math library, old or new, then comes with its static twin. */
+	if (strlist_has(&missing.parts, PART_STATIC) || strlist_has(&record->parts, PART_STATIC)) {
+		strlist_merge(&missing.hoped, &record->parts);
+		strlist_add_once(&missing.parts, PART_STATIC);
+	}
 
 	enum source_id only = goal_source(goal);
 	if (!only && settings_allows(query->settings, record->source))
@@ -97,7 +121,9 @@ static bool extend(struct recipe *recipe, struct source_query *query, const stru
 		       recipe->identity.base, source_name(record->source),
 		       source_name(offered.record.source));
 	array_each (component, &offered.record.components)
-		if (!strlist_has(&record->parts, component->part))
+		if (str_eq(component->part, PART_STATIC)
+		            ? !components_find(&record->components, component->name)
+		            : !strlist_has(&record->parts, component->part))
 			components_add(&record->components, component);
 	components_sort(&record->components);
 	strlist_merge(&record->parts, &offered.record.parts);
@@ -105,6 +131,18 @@ static bool extend(struct recipe *recipe, struct source_query *query, const stru
 	if (missing.profile > record->profile)
 		record->profile = missing.profile;
 	return true;
+}
+
+/* Whether it gained anything. */
+static bool extend_if_possible(struct recipe *recipe, struct source_query *query,
+                               const struct goal *goal, const struct strlist *hoped)
+{
+	auto_error why = { 0 };
+	size_t before = recipe->record.components.count;
+	auto_free char *names = strlist_join(hoped, ", ");
+	if (!extend(recipe, query, goal, hoped, &why))
+		report(REPORT_NOTE, "going on without %s: %s", names, why.message);
+	return recipe->record.components.count > before;
 }
 
 static bool refuse_for_adopted(const struct toolkit *adopted, const struct request *request,
@@ -135,9 +173,17 @@ static bool build_on(struct plan *plan, struct source_query *query, const struct
 		return error_hint(err, "to change that, run 'cudaenv uninstall %s' first",
 		                  installed->name);
 	}
+	auto_strlist hoped = { 0 };
+	if (toolkit_is_installed(installed) && !record->origin &&
+	    (!goal->lock || goal->lock->state != LOCK_CURRENT))
+		list_hopes(&hoped, query, goal, installed);
 	if (needs_more(query, goal, installed)) {
 		plan->compose_toolkit = true;
-		return extend(&plan->recipe, query, goal, err);
+		return extend(&plan->recipe, query, goal, &hoped, err);
+	}
+	if (hoped.count && extend_if_possible(&plan->recipe, query, goal, &hoped)) {
+		plan->compose_toolkit = true;
+		return true;
 	}
 	bool mend_changed =
 	        record->glibc_fix == (settings->glibc_fix ? GLIBC_FIX_OFF : GLIBC_FIX_APPLIED);

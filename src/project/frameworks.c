@@ -1,6 +1,7 @@
 #include "project/frameworks.h"
 
 #include "base/fs.h"
+#include "machine/binary.h"
 
 #include <strings.h>
 
@@ -11,17 +12,20 @@ enum column {
 	COLUMN_BEST,
 	COLUMN_USABLE,
 	COLUMN_CUDNN,
+	COLUMN_PLAIN,
 };
 
 const char *framework_package(enum framework_kind kind)
 {
-	static const char *const packages[] = { "torch", "tensorflow", "jax", "cupy" };
+	static const char *const packages[] = { "torch", "tensorflow", "jax", "cupy",
+		                                "onnxruntime" };
 	return packages[kind];
 }
 
 const char *framework_name(enum framework_kind kind)
 {
-	static const char *const names[] = { "PyTorch", "TensorFlow", "JAX", "CuPy" };
+	static const char *const names[] = { "PyTorch", "TensorFlow", "JAX", "CuPy",
+		                             "ONNX Runtime" };
 	return names[kind];
 }
 
@@ -157,6 +161,27 @@ static void read_cupy(struct framework *cupy, const struct python *python)
 	cupy->version = wheel_version(cupy->evidence);
 }
 
+/* Its files do not say which CUDA it is for, but its provider asks for cuBLAS by that number. */
+static void read_onnxruntime(struct framework *runtime, const struct python *python)
+{
+	auto_free char *provider =
+	        first_match(python, "onnxruntime/capi/libonnxruntime_providers_cuda.so");
+	auto_binary binary = { 0 };
+	auto_error ignored = { 0 };
+	runtime->evidence = first_match(python, "onnxruntime_gpu-*.dist-info");
+	if (!runtime->evidence)
+		return;
+	runtime->version = wheel_version(runtime->evidence);
+	runtime->cuda = framework_plain_cuda(runtime->kind, runtime->version);
+	if (provider)
+		binary_read(&binary, provider, false, &ignored);
+	strlist_each (name, &binary.needed)
+		if (str_matches("libcublas*.so.[0-9]* libcudart.so.[0-9]*", name))
+			runtime->cuda = (struct version){
+				{ version_of(strstr(name, ".so.") + strlen(".so.")).part[0] }, 1
+			};
+}
+
 static void read_libraries(struct framework *framework, const struct python *python)
 {
 	unsigned major = framework->cuda.part[0];
@@ -173,9 +198,9 @@ static void read_libraries(struct framework *framework, const struct python *pyt
 
 void frameworks_installed(struct frameworks *set, const struct python *python)
 {
-	static void (*const readers[])(struct framework *,
-	                               const struct python *) = { read_torch, read_tensorflow,
-		                                                  read_jax, read_cupy };
+	static void (*const readers[])(struct framework *, const struct python *) = {
+		read_torch, read_tensorflow, read_jax, read_cupy, read_onnxruntime
+	};
 	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS; kind++) {
 		struct framework *framework = &set->of[kind];
 		framework->kind = kind;
@@ -189,8 +214,43 @@ void frameworks_installed(struct frameworks *set, const struct python *python)
 	}
 }
 
-void framework_builds(const struct framework *framework, struct builds *builds)
+static bool answers(const struct framework *installed, const struct framework *pin)
 {
+	return installed->evidence && !installed->cpu_only &&
+	       (!pin->version.count || version_begins(installed->version, pin->version)) &&
+	       (!pin->cuda.count || pin->cuda_is_implied ||
+	        version_begins(installed->cuda, pin->cuda));
+}
+
+void frameworks_apply_pins(struct frameworks *set, const struct frameworks *pins)
+{
+	for (const struct framework *pin = NULL; (pin = frameworks_next(pins, pin));) {
+		/* JAX is for the CPU unless CUDA is asked for. */
+		bool binds = pin->cuda.count || pin->choices.count ||
+		             (pin->version.count && pin->kind != FRAMEWORK_JAX);
+		if (!binds || answers(&set->of[pin->kind], pin))
+			continue;
+		struct framework copy = *pin;
+		copy.evidence = xstrdup(pin->evidence);
+		frameworks_put(set, copy);
+	}
+}
+
+struct version framework_plain_cuda(enum framework_kind kind, struct version version)
+{
+	const struct rows *table = asset_table("frameworks");
+	array_each (row, table) {
+		struct spec versions = spec_of(row_field(row, COLUMN_VERSIONS));
+		if (str_eq(row->items[0], framework_package(kind)) &&
+		    spec_matches(&versions, version) && str_eq(row_field(row, COLUMN_PLAIN), "yes"))
+			return version_of(row_field(row, COLUMN_CUDA));
+	}
+	return version_of(NULL);
+}
+
+static void add_builds(const struct framework *framework, struct builds *builds)
+{
+	size_t before = builds->count;
 	const struct rows *table = asset_table("frameworks");
 	bool only_cuda = !framework->version.count && framework->cuda.count;
 	array_each (row, table) {
@@ -206,12 +266,23 @@ void framework_builds(const struct framework *framework, struct builds *builds)
 			                              spec_of(row_field(row, COLUMN_USABLE)),
 			                              str_eq(cudnn, "-") ? NULL : cudnn };
 	}
-	if (builds->count || !framework->cuda.count)
+	if (builds->count > before || !framework->cuda.count)
 		return;
 	auto_free char *minor = version_text(framework->cuda, 2);
 	auto_free char *major = version_text(framework->cuda, 1);
 	*array_push(builds) = (struct build){ framework->version, framework->cuda, spec_of(minor),
 		                              spec_of(major), NULL };
+}
+
+void framework_builds(const struct framework *framework, struct builds *builds)
+{
+	struct framework chosen = *framework;
+	if (!framework->choices.count)
+		add_builds(framework, builds);
+	array_each (cuda, &framework->choices) {
+		chosen.cuda = *cuda;
+		add_builds(&chosen, builds);
+	}
 }
 
 void builds_release(struct builds *builds)
@@ -244,7 +315,7 @@ bool frameworks_named(struct frameworks *set, const char *text, struct error *er
 		error_set(err, "'%.60s' is not a framework and its version", text);
 		error_hint(
 		        err,
-		        "write torch, tensorflow, jax or cupy, as in torch@2.3 or torch@2.1.2+cu118");
+		        "write torch, tensorflow, jax, cupy or onnxruntime, as in torch@2.3 or torch@2.1.2+cu118");
 		return error_as(err, ERROR_USAGE);
 	}
 	framework_builds(&framework, &builds);

@@ -1,17 +1,17 @@
-/* frameworks.h - PyTorch, TensorFlow, JAX and CuPy: which CUDA each is built for. They are read
- * from their files or from the project's requirements, and never imported. */
+/* frameworks.h - PyTorch, TensorFlow, JAX, CuPy and ONNX Runtime: which CUDA each is built for.
+ * They are read from their files or from the project's requirements, and never imported. */
 #pragma once
 
 #include "base/rows.h"
 #include "base/version.h"
 #include "project/python.h"
-#include "project/workspace.h"
 
 enum framework_kind {
 	FRAMEWORK_TORCH,
 	FRAMEWORK_TENSORFLOW,
 	FRAMEWORK_JAX,
 	FRAMEWORK_CUPY,
+	FRAMEWORK_ONNXRUNTIME,
 	FRAMEWORK_KINDS,
 };
 
@@ -22,6 +22,14 @@ struct framework {
 	struct version version; /* may be unknown */
 	struct version cuda;    /* may be a major version alone, or unknown for a pin */
 	struct version cudnn;   /* of the wheel installed beside it, or unknown */
+	/* Where the project lets its users choose a build, and `cuda` is unknown: those on offer.
+	 */
+	struct {
+		struct version items[8];
+		size_t count;
+	} choices;
+	bool cuda_is_implied; /* a pin names no build, so `cuda` is that of the one that pip would
+	                         take */
 	bool cpu_only;
 	bool own_libraries; /* its environment holds a CUDA runtime of that major version */
 };
@@ -35,9 +43,8 @@ struct frameworks {
 const struct framework *frameworks_next(const struct frameworks *set, const struct framework *last);
 
 void frameworks_installed(struct frameworks *set, const struct python *python);
-/* Adds what requirements.txt and pyproject.toml pin. A pin replaces an installed framework that
- * does not answer it. */
-void frameworks_pinned(struct frameworks *set, const struct workspace *workspace);
+/* A pin replaces an installed framework that does not answer it. */
+void frameworks_apply_pins(struct frameworks *set, const struct frameworks *pins);
 /* Reads "torch@2.3", "torch@2.1.2+cu118" or "jax". */
 bool frameworks_named(struct frameworks *set, const char *text, struct error *err);
 /* Takes over the evidence. */
@@ -51,6 +58,10 @@ const char *framework_name(enum framework_kind kind);
 char *framework_title(const struct framework *framework);
 /* The CUDA that a tag such as cu118, cuda12x or cuda12 stands for; unknown for any other text. */
 struct version cuda_of_tag(const char *tag);
+
+/* That of the build which pip takes when no index or tag is given; unknown if the table does not
+ * say. */
+struct version framework_plain_cuda(enum framework_kind kind, struct version version);
 
 /* One row of share/tables/frameworks.tsv. */
 struct build {

@@ -1,31 +1,43 @@
-/* The frameworks that requirements.txt and pyproject.toml pin. */
-#include "base/fs.h"
-#include "project/frameworks.h"
+#include "project/pins.h"
+
+#include "base/path.h"
 
 enum {
-	FILE_LIMIT = 4 << 20,
-	INCLUDE_DEPTH = 3,
+	MOST_PINS = 200
 };
 
-struct reading {
-	struct frameworks pins;
-	struct version index_cuda; /* of a package index such as .../whl/cu118 */
-	bool index_cpu;
-	struct strlist files;
-};
+bool parse_document(struct node *top, const struct file *file,
+                    char *(*parse)(struct node *top, const char *text))
+{
+	auto_free char *problem = parse(top, file->text);
+	if (problem)
+		note_skipped(file, problem);
+	return !problem;
+}
 
-/* Which framework a distribution is; cuda is set if its name tells. */
-static bool identify(struct framework *pin, const char *name)
+/* FRAMEWORK_KINDS for any other distribution. */
+static enum framework_kind kind_of(const char *name)
 {
 	static const char *const patterns[] = { "torch", "tensorflow tensorflow-gpu",
-		                                "jax jaxlib jax-cuda[0-9]*", "cupy-cuda[0-9]*" };
-	for (pin->kind = 0; pin->kind < FRAMEWORK_KINDS; pin->kind++) {
-		if (str_matches(patterns[pin->kind], name)) {
-			pin->cuda = cuda_of_tag(str_or(strstr(name, "cuda"), ""));
-			return true;
-		}
-	}
-	return false;
+		                                "jax jaxlib jax-cuda[0-9]*", "cupy-cuda[0-9]*",
+		                                "onnxruntime-gpu" };
+	enum framework_kind kind = 0;
+	while (kind < FRAMEWORK_KINDS && !str_matches(patterns[kind], name))
+		kind++;
+	return kind;
+}
+
+static char *name_of(const char *requirement)
+{
+	auto_free char *lower = str_lower(xstrndup(requirement, 100));
+	lower[strspn(lower, "abcdefghijklmnopqrstuvwxyz0123456789-_")] = '\0';
+	return str_substitute(lower, "_", "-");
+}
+
+char *pin_package(const char *requirement)
+{
+	auto_free char *name = name_of(requirement + strspn(requirement, " "));
+	return kind_of(name) < FRAMEWORK_KINDS ? str_steal(&name) : NULL;
 }
 
 /* The version that an installer would take, if the clauses bound it from above. */
@@ -34,10 +46,11 @@ static struct version pinned_version(const char *clauses)
 	const char *exact = strstr(clauses, "==");
 	const char *below = strchr(clauses, '<');
 	const char *near = strchr(clauses, '~');
-	const char *at = exact ? exact : below ? below : near ? near : clauses;
-	const char *number = at + (exact || below || near ? strspn(at, "=<~") : 0);
-	struct version version = version_of(number);
-	if (!exact && below && below[1] != '=') {
+	const char *at = exact ? exact : below;
+	if (!at)
+		at = near ? near : clauses;
+	struct version version = version_of(at + strspn(at, "=<~"));
+	if (at == below && below[1] != '=') {
 		while (version.count > 1 && !version.part[version.count - 1])
 			version.count--;
 		if (version.count > 1)
@@ -48,135 +61,151 @@ static struct version pinned_version(const char *clauses)
 	return version.count > 1 ? version : version_of(NULL);
 }
 
-/* Reads one requirement, in lower case and without blanks: torch==2.1.2+cu118, jax[cuda12]. */
-static void read_requirement(struct reading *reading, const char *text, const char *place)
+/* "torch-2.1.2%2Bcu118-cp311-linux_x86_64.whl" at the end of an address becomes
+ * "torch==2.1.2+cu118". */
+static char *requirement_of_wheel(const char *address)
 {
-	auto_free char *raw =
-	        xstrndup(text, strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-_"));
-	auto_free char *name = str_substitute(raw, "_", "-");
-	const char *marker = text + strcspn(text, ";");
-	auto_free char *rest = xstrndup(text + strlen(raw), (size_t)(marker - text) - strlen(raw));
-	struct framework pin = { 0 };
-	if (!identify(&pin, name) || str_matches("*==?darwin* *==?win* *!=?linux*", marker))
-		return;
-	const char *extras_end = strchr(rest, ']');
+	auto_free char *name = str_substitute(path_base(address), "%2b", "+");
+	auto_strlist fields = { 0 };
+	strlist_words(&fields, name, "-");
+	if (fields.count < 2 || strstr(name, "-win") || strstr(name, "-macosx"))
+		return xstrdup("");
+	return xasprintf("%s==%s", fields.items[0], fields.items[1]);
+}
+
+/* An index is named like .../whl/cu118, .../whl/nightly/cpu or .../onnxruntime-cuda-12/.... */
+static void take_index(struct pin *pin, const char *index)
+{
+	auto_strlist steps = { 0 };
+	struct framework *framework = &pin->framework;
+	strlist_words(&steps, index, "/");
+	strlist_each (step, &steps) {
+		const char *runtime = str_after(step, "onnxruntime-cuda-");
+		if (framework->kind == FRAMEWORK_ONNXRUNTIME && runtime)
+			framework->cuda = version_of(runtime);
+		if (framework->kind != FRAMEWORK_TORCH)
+			continue;
+		if (str_matches("cu[0-9][0-9]*", step))
+			framework->cuda = cuda_of_tag(step);
+		framework->cpu_only = framework->cpu_only || str_matches("cpu rocm* xpu", step);
+		pin->any_build = pin->any_build || str_eq(step, "torch_stable.html");
+	}
+	if (framework->cuda.count)
+		framework->cpu_only = false;
+}
+
+static void read_clauses(struct pin *pin, const char *name, const char *rest, const char *index)
+{
+	struct framework *framework = &pin->framework;
+	const char *extras_end = *rest == '[' ? strchr(rest, ']') : NULL;
+	auto_free char *extras = xstrndup(rest, extras_end ? (size_t)(extras_end - rest) : 0);
 	const char *clauses = extras_end ? extras_end + 1 : rest;
-	const char *tag = str_or(strstr(rest, "+cu"), strstr(rest, "[cuda"));
-	pin.version = pinned_version(clauses + strspn(clauses, "("));
-	pin.cuda = tag ? cuda_of_tag(tag + 1) : pin.cuda;
-	pin.cpu_only = strstr(rest, "+cpu") != NULL;
-
-	/* jax, jaxlib and the plugin each tell a part. */
-	const struct framework *earlier = &reading->pins.of[pin.kind];
-	if (earlier->evidence && !pin.version.count)
-		pin.version = earlier->version;
-	if (earlier->evidence && !pin.cuda.count && !pin.cpu_only)
-		pin.cuda = earlier->cuda;
-	if (earlier->evidence && earlier->cuda.count && pin.cpu_only)
-		return;
-	pin.evidence = xstrdup(place);
-	frameworks_put(&reading->pins, pin);
+	const char *local = strchr(clauses, '+');
+	framework->version = pinned_version(clauses + strspn(clauses, "("));
+	framework->cuda = cuda_of_tag(str_or(strstr(name, "cuda"), ""));
+	if (framework->kind == FRAMEWORK_JAX && strstr(extras, "cuda"))
+		framework->cuda = cuda_of_tag(strstr(extras, "cuda"));
+	if (local && cuda_of_tag(local + 1).count)
+		framework->cuda = cuda_of_tag(local + 1);
+	else if (local)
+		framework->cpu_only = str_matches("cpu* rocm* xpu*", local + 1);
+	if (!framework->cuda.count && !framework->cpu_only)
+		take_index(pin, index);
+	framework->own_libraries = framework->kind == FRAMEWORK_TORCH ||
+	                           (strstr(extras, "cuda") && !strstr(extras, "local")) ||
+	                           strstr(extras, "ctk");
 }
 
-/* Requirements are quoted strings, or for Poetry: torch = "2.1.2", torch = {version = "2.1.2"}. */
-static void read_toml_line(struct reading *reading, const char *line, const char *place)
+void pin_requirement(const struct file *file, const char *text, const struct pin_context *context)
 {
-	auto_strlist pieces = { 0 };
-	const char *first_quote = line + strcspn(line, "\"'");
-	if (!*first_quote)
-		return;
-	strlist_split(&pieces, line, *first_quote);
-	for (size_t i = 1; i < pieces.count; i += 2)
-		read_requirement(reading, pieces.items[i], place);
-
-	const char *key = pieces.items[0];
-	if (!str_matches("*= *={version=", key) || pieces.count < 2)
-		return;
-	const char *extra = strstr(line, "extras=[");
-	auto_free char *requirement =
-	        xasprintf("%.*s[%.6s]%s", (int)strcspn(key, "="), key,
-	                  extra && extra[8] ? extra + 9 : "", pieces.items[1]);
-	read_requirement(reading, requirement, place);
-}
-
-static char *squeezed(const char *line)
-{
+	const char *marker = strchr(text, ';');
+	auto_free char *lower = str_lower(xstrndup(text, strcspn(text, ";")));
 	auto_strlist words = { 0 };
-	auto_free char *code = xstrndup(line, strcspn(line, "#"));
-	strlist_words(&words, code, " \t\r");
-	return str_lower(strlist_join(&words, ""));
-}
-
-static void read_file(struct reading *reading, const char *path, int depth);
-
-static void follow_include(struct reading *reading, const char *path, const char *line, int depth)
-{
-	auto_strlist words = { 0 };
-	strlist_words(&words, line, " \t\r=");
-	if (words.count < 2 || !str_has_word("-r --requirement -c --constraint", words.items[0]))
+	strlist_words(&words, lower, " \t");
+	while (words.count && str_after(words.items[words.count - 1], "--")) /* such as --hash */
+		strlist_remove(&words, words.count - 1);
+	auto_free char *plain = strlist_join(&words, "");
+	if (strstr(plain, ".whl"))
+		str_replace(&plain, requirement_of_wheel(strchr(plain, '@') ? strchr(plain, '@') + 1
+		                                                            : plain));
+	auto_free char *name = pin_package(plain);
+	struct reading *reading = file->reading;
+	if (!name || (marker && !marker_holds(marker + 1, context->extra)) ||
+	    reading->pins.count == MOST_PINS)
 		return;
-	auto_free char *dir = path_parent(path);
-	auto_free char *other = path_join(dir, words.items[1]);
-	auto_free char *real = path_resolve(other);
-	if (depth < INCLUDE_DEPTH && !strlist_has(&reading->files, real))
-		read_file(reading, real, depth + 1);
-}
-
-static void read_file(struct reading *reading, const char *path, int depth)
-{
-	auto_free char *text = fs_read_text(path, FILE_LIMIT);
-	auto_strlist lines = { 0 };
-	strlist_add(&reading->files, path);
-	strlist_split(&lines, text, '\n');
-	for (size_t i = 0; i < lines.count; i++) {
-		auto_free char *line = squeezed(lines.items[i]);
-		auto_free char *place = xasprintf("%s:%zu", path, i + 1);
-		const char *index = strstr(line, "/whl/cu");
-		if (index)
-			reading->index_cuda = cuda_of_tag(index + strlen("/whl/"));
-		reading->index_cpu = reading->index_cpu || strstr(line, "/whl/cpu");
-		if (str_ends(path, ".toml"))
-			read_toml_line(reading, line, place);
-		else if (*line == '-')
-			follow_include(reading, path, lines.items[i], depth);
-		else
-			read_requirement(reading, line, place);
+	struct pin *pin = array_push(&reading->pins);
+	*pin = (struct pin){ { .kind = kind_of(name) }, (int)context->weight, context->any_build };
+	pin->framework.evidence = xasprintf("%s/%s:%d", reading->top, file->name, file->line);
+	read_clauses(pin, name, plain + strlen(name), context->index);
+	struct framework *framework = &pin->framework;
+	if (!framework->cuda.count && !framework->cpu_only && !pin->any_build) {
+		framework->cuda = framework_plain_cuda(framework->kind, framework->version);
+		framework->cuda_is_implied = framework->cuda.count > 0;
 	}
 }
 
-static bool answers(const struct framework *installed, const struct framework *pin)
+static void add_choice(struct framework *framework, struct version cuda)
 {
-	return installed->evidence && !installed->cpu_only &&
-	       (!pin->version.count || version_begins(installed->version, pin->version)) &&
-	       (!pin->cuda.count || version_begins(installed->cuda, pin->cuda));
+	array_each (choice, &framework->choices)
+		if (!version_compare(*choice, cuda))
+			return;
+	if (framework->choices.count < ARRAY_SIZE(framework->choices.items))
+		framework->choices.items[framework->choices.count++] = cuda;
 }
 
-void frameworks_pinned(struct frameworks *set, const struct workspace *workspace)
+/* Several lines may each tell a part, as those of jax and jaxlib do; where they name several
+ * builds, any of those will do. */
+static void merge_pin(struct framework *merged, const struct framework *pin)
 {
-	static const char *const names[] = { "pyproject.toml", "requirements.txt" };
-	struct reading reading = { 0 };
-	auto_strlist dirs = { 0 };
-	workspace_dirs(workspace, &dirs);
-	for (size_t d = dirs.count; d-- > 0;) {
-		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-			auto_free char *path = path_join(dirs.items[d], names[i]);
-			read_file(&reading, path, 0);
-		}
+	if (!merged->evidence || (pin->cuda.count && !merged->choices.count))
+		str_replace(&merged->evidence, xstrdup(pin->evidence));
+	if (pin->cuda.count && merged->choices.count && pin->version.count &&
+	    version_compare(pin->version, merged->version) != 0)
+		merged->version = version_of(NULL);
+	else if (pin->version.count && (!merged->version.count || pin->cuda.count) &&
+	         merged->choices.count < 2)
+		merged->version = pin->version;
+	if (pin->cuda.count) {
+		merged->cuda_is_implied =
+		        pin->cuda_is_implied && (merged->cuda_is_implied || !merged->choices.count);
+		add_choice(merged, pin->cuda);
 	}
-	struct framework *torch = &reading.pins.of[FRAMEWORK_TORCH];
-	if (!torch->cuda.count && !torch->cpu_only) {
-		torch->cuda = reading.index_cuda;
-		torch->cpu_only = reading.index_cpu && !torch->cuda.count;
+	merged->own_libraries = merged->own_libraries || pin->own_libraries;
+	merged->cpu_only = (merged->cpu_only || pin->cpu_only) && !merged->choices.count;
+}
+
+/* Those that name a build outrank those that only imply one, unless a lock has settled it. */
+static int standing(const struct pin *pin)
+{
+	const struct framework *framework = &pin->framework;
+	if (!framework->version.count && !framework->cuda.count && !framework->cpu_only)
+		return 0;
+	if (pin->weight == PIN_LOCKED)
+		return 4;
+	if (framework->cuda.count && !framework->cuda_is_implied)
+		return 2 + (pin->weight == PIN_REQUIRED);
+	return pin->weight == PIN_REQUIRED;
+}
+
+void pins_settle(struct reading *reading)
+{
+	int best[FRAMEWORK_KINDS] = { 0 };
+	array_each (pin, &reading->pins)
+		if (standing(pin) > best[pin->framework.kind])
+			best[pin->framework.kind] = standing(pin);
+	array_each (pin, &reading->pins) {
+		enum framework_kind kind = pin->framework.kind;
+		reading->facts->pins.of[kind].kind = kind;
+		if (standing(pin) == best[kind] || kind == FRAMEWORK_JAX)
+			merge_pin(&reading->facts->pins.of[kind], &pin->framework);
+		free(pin->framework.evidence);
 	}
+	free(reading->pins.items);
 	for (size_t i = 0; i < FRAMEWORK_KINDS; i++) {
-		struct framework pin = reading.pins.of[i];
-		/* JAX is for the CPU unless CUDA is asked for. */
-		bool binds = pin.cuda.count || (pin.version.count && i != FRAMEWORK_JAX);
-		if (pin.evidence && binds && !answers(&set->of[i], &pin)) {
-			pin.evidence = xstrdup(pin.evidence);
-			frameworks_put(set, pin);
-		}
+		struct framework *merged = &reading->facts->pins.of[i];
+		if (merged->choices.count != 1)
+			continue;
+		merged->cuda = merged->choices.items[0];
+		merged->choices.count = 0;
 	}
-	frameworks_release(&reading.pins);
-	strlist_release(&reading.files);
 }

@@ -11,17 +11,40 @@ static char *nearest_with(const char *names)
 	return found ? path_parent(found) : NULL;
 }
 
+/* Signs that are too weak to be looked for further up. */
+static bool is_bare_project(const char *dir)
+{
+	static const char *const patterns[] = { "*.cu",
+		                                "src/*.cu",
+		                                "environment.y*ml",
+		                                "pixi.toml",
+		                                "requirements/*.txt",
+		                                "Dockerfile*",
+		                                "docker/Dockerfile*" };
+	auto_free char *home = path_resolve(str_or(home_directory(), "/"));
+	auto_strlist found = { 0 };
+	struct stat st;
+	if (path_within(home, dir) || str_eq(dir, "/") || stat(dir, &st) != 0 ||
+	    st.st_mode & S_ISVTX)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(patterns) && !found.count; i++)
+		path_glob(dir, patterns[i], &found);
+	return found.count > 0;
+}
+
 void workspace_find(struct workspace *workspace)
 {
 	/* The surer signs first: subdirectories have build files too. */
 	static const char *const signs[] = {
 		PROJECT_FILE " " PROJECT_FILE_PLAIN,
 		".git .hg pyproject.toml .venv",
-		"requirements.txt setup.py CMakeLists.txt meson.build Makefile",
+		"requirements.txt setup.py CMakeLists.txt meson.build Makefile makefile GNUmakefile configure.ac",
 	};
 	workspace->here = getcwd(NULL, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(signs) && workspace->here && !workspace->project; i++)
 		workspace->project = nearest_with(signs[i]);
+	if (workspace->here && !workspace->project && is_bare_project(workspace->here))
+		workspace->project = xstrdup(workspace->here);
 }
 
 void workspace_release(struct workspace *workspace)

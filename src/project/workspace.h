@@ -10,8 +10,8 @@ struct workspace {
 #define auto_workspace CLEANUP(workspace_release) struct workspace
 
 /* The project is the directory of the pin; with none, that of version control or of a Python
- * project; else the nearest with a build file. The home
- * directory, and what is above it, is never one. */
+ * project; else the nearest with a build file; else the working directory, if it has CUDA sources
+ * or the like. The home directory, and what is above it, is never one. */
 void workspace_find(struct workspace *workspace);
 void workspace_release(struct workspace *workspace);
 

@@ -60,3 +60,31 @@ const char *part_of_package(const char *package)
 		row = library_matching(LIBRARY_KEEP, package);
 	return row ? row->items[0] : NULL;
 }
+
+bool part_is_in(const char *part, struct version release)
+{
+	const struct strlist *row = rows_find(asset_table("parts"), part);
+	if (!row || str_eq(row_field(row, PART_RELEASES), "-"))
+		return true;
+	struct spec releases = spec_of(row_field(row, PART_RELEASES));
+	return spec_matches(&releases, release);
+}
+
+static const char *direct_needs(const char *name)
+{
+	const struct strlist *row = rows_find(asset_table("parts"), name);
+	if (is_library(name))
+		return library_field(name, LIBRARY_NEEDS);
+	return row && !str_eq(row_field(row, PART_NEEDS), "-") ? row_field(row, PART_NEEDS) : NULL;
+}
+
+void parts_needed_by(const char *name, struct version release, struct strlist *parts)
+{
+	auto_strlist queue = { 0 };
+	strlist_words(&queue, direct_needs(name), " ");
+	for (size_t i = 0; i < queue.count; i++) {
+		if (part_is_in(queue.items[i], release))
+			strlist_add_once(parts, queue.items[i]);
+		strlist_words(&queue, direct_needs(queue.items[i]), " ");
+	}
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/rows.h"
+#include "base/version.h"
 
 /* Each profile includes those before it. */
 enum profile {
@@ -22,6 +23,8 @@ enum part_column {
 	PART_PROGRAMS,
 	PART_MARKER,
 	PART_ALWAYS,
+	PART_NEEDS,
+	PART_RELEASES,
 };
 
 enum library_column {
@@ -33,6 +36,7 @@ enum library_column {
 	LIBRARY_KEEP,
 	LIBRARY_FILE,
 	LIBRARY_REBUILT,
+	LIBRARY_NEEDS,
 };
 
 /* PROFILE_UNSET for any other word. */
@@ -50,3 +54,9 @@ const char *library_field(const char *library, enum library_column column);
 bool is_library(const char *name);
 /* The part or library whose files a conda package holds, or NULL. */
 const char *part_of_package(const char *package);
+
+/* Adds the parts that a part or library needs, and those that they need, as far as the release has
+ * them. */
+void parts_needed_by(const char *name, struct version release, struct strlist *parts);
+/* False only where the table knows that the release lacks it. */
+bool part_is_in(const char *part, struct version release);

@@ -8,6 +8,10 @@
 #define PART_RUNFILE "runfile"
 #define PART_GCC "gcc"
 
+/* The static math libraries. Only conda has packages for them: other sources' parts include their
+ * own. */
+#define PART_STATIC "static"
+
 enum archive_format {
 	ARCHIVE_TAR, /* with one top directory, and compressed in any way */
 	ARCHIVE_RUNFILE,

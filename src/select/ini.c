@@ -12,7 +12,6 @@ enum {
 	NAME_LIMIT = 48, /* inih cuts longer section names in silence */
 };
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 /* Characters outside the basic plane can only be in comments, so they become U+FFFD. */

@@ -23,7 +23,8 @@ typedef bool ini_visitor(const struct ini_entry *entry, void *context, struct er
 
 /* Reads a file of bounded size as UTF-8. The caller frees the text. */
 char *ini_load(const char *path, struct error *err);
-/* The same for bytes in memory; path is for messages. */
+/* The same for bytes in memory; path is for messages. A byte order mark stays, as this. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 char *ini_decode(const char *path, const char *bytes, size_t length, struct error *err);
 
 /* A key that occurs twice in a section is an error. */

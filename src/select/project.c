@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/report.h"
 #include "select/ini.h"
+#include "select/targets.h"
 
 #include <errno.h>
 
@@ -72,24 +73,32 @@ static bool set_version(struct project *project, const char *value, struct error
 	return error_hint(err, "run 'cudaenv local auto' to pin the one that suits this machine");
 }
 
+void project_keys(struct strlist *keys)
+{
+	strlist_words(
+	        keys,
+	        "version profile components gcc export_cc arch library_path redirect run_path",
+	        " ");
+	const struct rows *libraries = asset_table("libraries");
+	array_each (row, libraries)
+		strlist_add(keys, row->items[0]);
+}
+
 static void warn_unknown(const struct project *project, const struct ini_entry *entry)
 {
 	auto_strlist known = { 0 };
-	strlist_words(&known, "version profile components gcc export_cc arch library_path", " ");
-	const struct rows *libraries = asset_table("libraries");
-	array_each (row, libraries)
-		strlist_add(&known, row->items[0]);
+	project_keys(&known);
 	ini_warn_unknown(project->path, entry, &known);
 }
 
-static bool is_ours(const struct ini_entry *entry)
+bool project_entry_is_ours(const struct ini_entry *entry)
 {
 	return !*entry->section || str_eq(entry->section, "cuda");
 }
 
 static bool is_version(const struct ini_entry *entry)
 {
-	return is_ours(entry) && (!entry->key || str_eq(entry->key, "version"));
+	return project_entry_is_ours(entry) && (!entry->key || str_eq(entry->key, "version"));
 }
 
 static bool take_entry(const struct ini_entry *entry, void *context, struct error *err)
@@ -98,7 +107,7 @@ static bool take_entry(const struct ini_entry *entry, void *context, struct erro
 	struct project *project = reading->project;
 	const char *key = entry->key;
 	const char *value = entry->value;
-	if (!is_ours(entry)) {
+	if (!project_entry_is_ours(entry)) {
 		report(REPORT_WARNING, "%s:%d: ignored: only the section [cuda] is read, not [%s]",
 		       project->path, entry->line, entry->section);
 		reading->unknown++;
@@ -119,6 +128,10 @@ static bool take_entry(const struct ini_entry *entry, void *context, struct erro
 		return gcc_major_parse(value, &project->request.gcc, err);
 	if (str_eq(key, "export_cc"))
 		return ini_boolean(value, &project->export_cc, err);
+	if (str_eq(key, "redirect"))
+		return ini_boolean(value, &project->redirect, err);
+	if (str_eq(key, "run_path"))
+		return ini_boolean(value, &project->run_path, err);
 	if (str_eq(key, "arch"))
 		return set_arch(project, value, err);
 	if (str_eq(key, "library_path"))
@@ -131,6 +144,44 @@ static bool take_entry(const struct ini_entry *entry, void *context, struct erro
 	return true;
 }
 
+/* A range leaves out the releases that cannot build for the project's arch, unless that is all of
+ * them. */
+static void obey_arch(struct project *project)
+{
+	struct spec narrowed = project->request.version;
+	struct version from = { 0 };
+	struct version below = { 0 };
+	if (narrowed.kind != SPEC_RANGE || version_of(narrowed.text).count > 1)
+		return;
+	strlist_each (arch, &project->arch) {
+		struct version sm;
+		const char *suffix = version_scan(arch, &sm);
+		if (!suffix)
+			return;
+		struct target_span span =
+		        target_span((int)sm.part[0], *suffix == '+' ? '\0' : *suffix);
+		if (version_compare(span.added, from) > 0)
+			from = span.added;
+		if (span.dropped.count &&
+		    (!below.count || version_compare(span.dropped, below) < 0))
+			below = span.dropped;
+	}
+	spec_narrow(&narrowed, from, below);
+	const struct rows *releases =
+	        narrowed.narrowed ? asset_table("releases") : &(struct rows){ 0 };
+	bool leaves_some = false;
+	bool excludes_some = false;
+	array_each (row, releases) {
+		struct version release = version_of(row->items[0]);
+		if (spec_matches(&narrowed, release))
+			leaves_some = true;
+		else if (spec_matches(&project->request.version, release))
+			excludes_some = true;
+	}
+	if (leaves_some && excludes_some)
+		project->request.version = narrowed;
+}
+
 bool project_parse(struct project *project, const char *path, const char *text, struct error *err)
 {
 	str_replace(&project->path, xstrdup(path));
@@ -139,6 +190,7 @@ bool project_parse(struct project *project, const char *path, const char *text, 
 	strlist_release(&reading.seen);
 	if (!read)
 		return false;
+	obey_arch(project);
 	/* A file may set only options. Beside an unknown key, the version was probably mistyped. */
 	if (project->request.version.kind != SPEC_NONE || (reading.known && !reading.unknown))
 		return true;
@@ -164,49 +216,4 @@ void project_release(struct project *project)
 	request_release(&project->request);
 	strlist_release(&project->arch);
 	*project = (struct project){ 0 };
-}
-
-struct outline {
-	struct ini_entry version; /* only its offsets are kept; line is 0 if there is none */
-	size_t first_setting;     /* where the first of our other lines starts */
-	int ours, others;
-};
-
-static bool outline_entry(const struct ini_entry *entry, void *context, struct error *err)
-{
-	(void)err;
-	struct outline *outline = context;
-	if (is_version(entry) && !outline->version.line) {
-		outline->version = *entry;
-		return true;
-	}
-	if (is_ours(entry) && !outline->ours++)
-		outline->first_setting = entry->line_start;
-	outline->others++;
-	return true;
-}
-
-char *project_with_version(const char *path, const char *text, const char *version,
-                           struct error *err)
-{
-	struct outline outline = { 0 };
-	if (!ini_visit(path, text, outline_entry, &outline, err))
-		return NULL;
-	const struct ini_entry *old = &outline.version;
-	if (!version && !outline.others)
-		return xstrdup("");
-	if (!version)
-		return xasprintf("%.*s%s", (int)old->line_start, text, text + old->line_end);
-	if (old->line) {
-		bool crowded =
-		        old->value_start == old->value_end && strchr("#;", text[old->value_end]);
-		return xasprintf("%.*s%s%s%s", (int)old->value_start, text, version,
-		                 crowded && text[old->value_end] ? " " : "", text + old->value_end);
-	}
-	const char *ending = strstr(text, "\r\n") ? "\r\n" : "\n";
-	size_t at = outline.first_setting;
-	if (at == 0 && str_after(text, "\xef\xbb\xbf"))
-		at = 3;
-	return xasprintf("%.*s%s%s%s%s", (int)at, text, *text ? "version = " : "", version, ending,
-	                 text + at);
 }

@@ -13,7 +13,7 @@ struct project {
 	char *path;
 	struct request request;
 	char *locked_gcc; /* the directory of the compiler that its lock names, once selected */
-	bool export_cc;
+	bool export_cc, redirect, run_path;
 	struct strlist arch; /* "native" alone, or such as "80", "90a" and "86+PTX" */
 	enum tristate library_path;
 };
@@ -33,10 +33,11 @@ bool project_file_is_strangers(const char *path);
 bool project_parse(struct project *project, const char *path, const char *text, struct error *err);
 void project_release(struct project *project);
 
-/* The text of a project file with its version replaced, added or (for NULL) removed. All else is
- * kept. The result is "" if no setting would be left, and NULL on an error. */
-char *project_with_version(const char *path, const char *text, const char *version,
-                           struct error *err);
+/* Adds every key that a project file may have. */
+void project_keys(struct strlist *keys);
+/* Whether it stands where cudaenv reads: before any section, or in [cuda]. */
+struct ini_entry;
+bool project_entry_is_ours(const struct ini_entry *entry);
 
 /* Reads "8.6", "86", "sm_86", "9.0a" or "8.6+PTX" into the form that `arch` holds, or NULL. */
 char *arch_normalize(const char *word);

@@ -77,6 +77,7 @@ bool request_wants(const struct request *request, const struct strlist *part)
 	if (str_eq(row_field(part, PART_PROFILE), "driver"))
 		return false;
 	return part_profile(part) <= profile ||
+	       strlist_has(&request->hoped, row_field(part, PART_NAME)) ||
 	       strlist_has(&request->parts, row_field(part, PART_NAME));
 }
 
@@ -91,6 +92,16 @@ bool request_wants_part(const struct request *request, const char *name)
 	       request->profile >= PROFILE_FULL;
 }
 
+void request_implied(const struct request *request, struct version release, struct strlist *parts)
+{
+	strlist_each (part, &request->parts)
+		parts_needed_by(part, release, parts);
+	strlist_each (part, &request->hoped)
+		parts_needed_by(part, release, parts);
+	array_each (library, &request->libraries)
+		parts_needed_by(library->name, release, parts);
+}
+
 void request_merge(struct request *request, const struct request *other)
 {
 	if (other->version.kind != SPEC_NONE)
@@ -101,6 +112,7 @@ void request_merge(struct request *request, const struct request *other)
 		request->gcc = other->gcc;
 	request->own_gcc = request->own_gcc || other->own_gcc;
 	strlist_merge(&request->parts, &other->parts);
+	strlist_merge(&request->hoped, &other->hoped);
 	strlist_sort(&request->parts);
 	array_each (theirs, &other->libraries) {
 		struct wanted_library *wanted = slot_for(request, theirs->name);
@@ -135,6 +147,7 @@ char *request_text(const struct request *request)
 void request_release(struct request *request)
 {
 	strlist_release(&request->parts);
+	strlist_release(&request->hoped);
 	array_each (wanted, &request->libraries)
 		free(wanted->file);
 	free(request->libraries.items);

@@ -16,6 +16,8 @@ struct request {
 	struct spec version;
 	enum profile profile;
 	struct strlist parts; /* sorted */
+	struct strlist hoped; /* parts to fetch too, if the source has them; no toolkit is refused
+	                         for lack of one */
 	struct {
 		struct wanted_library *items;
 		size_t count;
@@ -39,6 +41,9 @@ bool request_wants(const struct request *request, const struct strlist *part);
 
 /* The same by name, also for a library, and for a part that the catalog lacks. */
 bool request_wants_part(const struct request *request, const char *name);
+/* Adds the parts that its parts and libraries need in that release. */
+void request_implied(const struct request *request, struct version release, struct strlist *parts);
+
 /* Adds what other asks for, which wins where both say something. */
 void request_merge(struct request *request, const struct request *other);
 

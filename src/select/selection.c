@@ -124,12 +124,15 @@ static bool not_installed(const struct selection *selection, const struct settin
 		          by);
 	else if (by_name)
 		error_set(err, "no toolkit is named '%s'%s", request->version.text, by);
+	else if (request->version.narrowed)
+		error_set(err, "no CUDA %s that builds for the project's arch is installed%s",
+		          request->version.text, by);
 	else
 		error_set(err, "CUDA %s is not installed%s", request->version.text, by);
 
 	if (by_name && !found.name)
 		hint_for_name(selection, settings, err);
-	else if (lockfile_holds(&selection->lock))
+	else if (lockfile_holds(&selection->lock) || request->version.narrowed)
 		error_hint(err, "run 'cudaenv install'");
 	else
 		error_hint(err, "run 'cudaenv install %s'", wanted);

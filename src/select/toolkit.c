@@ -79,6 +79,8 @@ bool toolkit_has_part(const struct toolkit *toolkit, const char *part)
 {
 	if (toolkit->record.source == SOURCE_RUNFILE) /* It has all that its release has. */
 		return true;
+	if (toolkit->record.source == SOURCE_NVIDIA && str_eq(part, PART_STATIC))
+		return true;
 	if (toolkit_is_installed(toolkit))
 		return strlist_has(&toolkit->record.parts, part);
 	const struct strlist *row = rows_find(asset_table("parts"), part);

@@ -171,7 +171,26 @@ static bool solve(const struct source_query *query, const struct strlist *specs,
 	return true;
 }
 
-static bool conda_toolkit(struct source_query *query, const struct request *request,
+/* That of libcufft-dev is libcufft-static. NULL if it has none. */
+static char *static_twin(const char *spec)
+{
+	auto_free char *twin = str_substitute(spec, "-dev", "-static");
+	auto_free char *name = xstrndup(twin, strcspn(twin, "="));
+	return str_eq(part_of_package(name), PART_STATIC) && !str_eq(twin, spec) ? str_steal(&name)
+	                                                                         : NULL;
+}
+
+/* Each static library depends on its own version of the headers, so none need be named. */
+static void add_static_specs(struct strlist *specs)
+{
+	for (size_t i = specs->count; i-- > 0;) {
+		char *twin = static_twin(specs->items[i]);
+		if (twin)
+			strlist_take(specs, twin);
+	}
+}
+
+static bool solve_toolkit(struct source_query *query, const struct request *request,
                           struct recipe *recipe, struct error *err)
 {
 	auto_strlist releases = { 0 };
@@ -203,9 +222,12 @@ static bool conda_toolkit(struct source_query *query, const struct request *requ
 			if (!components_find(locked, package))
 				add_spec(query, release, package,
 				         packages.count == 1 &&
-				                 strlist_has(&request->parts, part->items[0]),
+				                 (strlist_has(&request->parts, part->items[0]) ||
+				                  strlist_has(&request->hoped, part->items[0])),
 				         &specs);
 	}
+	if (!whole && strlist_has(&request->parts, PART_STATIC))
+		add_static_specs(&specs);
 	if (solve(query, &specs, NULL, &recipe->record.components, err))
 		return recipe->record.components.count ||
 		       error_set(err, "the conda client chose no CUDA package");
@@ -214,6 +236,26 @@ static bool conda_toolkit(struct source_query *query, const struct request *requ
 		           recipe->record.profile == PROFILE_MINIMAL ? ""
 		                                                     : "--profile minimal, or ");
 	return error_wrap(err, "cannot get CUDA %s from conda-forge", release);
+}
+
+/* The solver takes all or nothing, so what is only hoped for goes if it stands in the way. */
+static bool conda_toolkit(struct source_query *query, const struct request *request,
+                          struct recipe *recipe, struct error *err)
+{
+	if (solve_toolkit(query, request, recipe, err))
+		return true;
+	if (err->kind != ERROR_ABSENT || !request->hoped.count || !recipe->record.version.count)
+		return false;
+	struct request needed = *request;
+	auto_free char *names = strlist_join(&request->hoped, ", ");
+	needed.hoped = (struct strlist){ 0 };
+	error_release(err);
+	if (!solve_toolkit(query, &needed, recipe, err))
+		return false;
+	report(REPORT_WARNING,
+	       "going on without %s, since conda-forge lacks some of that for CUDA %s", names,
+	       recipe->identity.base);
+	return true;
 }
 
 /* The least major version that a package asks of one of these; 0 if it names none. */

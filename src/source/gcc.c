@@ -143,3 +143,11 @@ const struct source gcc_source = {
 	.fetch = fetch_packages,
 	.placement = { layout_place },
 };
+
+bool gcc_is_on_offer(const struct settings *settings)
+{
+	auto_free char *client = conda_client(settings);
+	/* Our gcc relies on the system's C library and linker. */
+	return client && settings_allows(settings, SOURCE_GCC) &&
+	       path_exists("/usr/include/stdio.h");
+}

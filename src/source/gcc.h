@@ -15,3 +15,6 @@ bool gcc_compose(struct store *store, const char *home, const struct components 
 
 /* The text of a script in its bin, for a compiler at another place; NULL for any other text. */
 char *gcc_script_at(const char *text, const char *home);
+
+/* Whether one can be fetched here without being asked for by name. */
+bool gcc_is_on_offer(const struct settings *settings);

@@ -63,7 +63,15 @@ static bool nvidia_toolkit(struct source_query *query, const struct request *req
 		return false;
 	recipe_set_release(recipe, release);
 	strlist_take(&query->manifests, manifest_location("cuda", release));
-	return manifest_toolkit(manifest, query->platform, version_of(release), request,
+	/* A lock also has the parts that the wanted ones need. */
+	auto_request whole = { 0 };
+	request_merge(&whole, request);
+	array_each (locked, &lockfile_platform(query->lock, query->platform)->toolkit) {
+		const struct strlist *part = part_matching(PART_MANIFEST, locked->name);
+		if (part && query->lock->state == LOCK_CURRENT)
+			strlist_add_once(&whole.hoped, part->items[0]);
+	}
+	return manifest_toolkit(manifest, query->platform, version_of(release), &whole,
 	                        &recipe->record.components, err);
 }
 

@@ -119,6 +119,13 @@ static bool toolkit_from(struct source_query *query, enum source_id listed,
 			return lacks_release(query, listed, &request->version, err);
 		chosen.version = spec_of(newest);
 	}
+	/* A current lock has settled what comes along. */
+	auto_strlist hoped = { 0 };
+	if (!query->lock || query->lock->state != LOCK_CURRENT) {
+		strlist_merge(&hoped, &request->hoped);
+		request_implied(request, version_of(chosen.version.text), &hoped);
+	}
+	chosen.hoped = hoped;
 	const struct source *row = row_for_release(query, listed, &chosen.version);
 	recipe_release(recipe);
 	recipe->record.source = row->id;
@@ -137,7 +144,7 @@ static bool has_every_part(const struct request *request, const struct recipe *r
 {
 	strlist_each (part, &request->parts) {
 		if (strlist_has(&recipe->record.parts, part) ||
-		    recipe->record.source == SOURCE_RUNFILE)
+		    recipe->record.source == SOURCE_RUNFILE || str_eq(part, PART_STATIC))
 			continue;
 		auto_strlist known = { 0 };
 		const struct rows *parts = asset_table("parts");
@@ -149,24 +156,42 @@ static bool has_every_part(const struct request *request, const struct recipe *r
 		          recipe->record.platform);
 		if (closest)
 			return error_hint(err, "did you mean '%s'?", closest);
-		return error_hint(err, "'cudaenv versions --remote %s' lists what it has",
-		                  recipe->identity.base);
+		error_hint(err, "'cudaenv versions --remote %s' lists what it has",
+		           recipe->identity.base);
+		return error_as(err, strlist_has(&known, part) ? ERROR_ABSENT : ERROR_FAILED);
 	}
 	return true;
+}
+
+static void list_parts(struct record *record, const struct request *request)
+{
+	components_sort(&record->components);
+	array_each (component, &record->components)
+		strlist_add_once(&record->parts, component->part);
+	/* With no math library, there is nothing to fetch for it. */
+	if (record->source == SOURCE_CONDA && strlist_has(&request->parts, PART_STATIC))
+		strlist_add_once(&record->parts, PART_STATIC);
+	strlist_sort(&record->parts);
 }
 
 bool sources_toolkit(struct source_query *query, struct source_list sources,
                      const struct request *request, struct recipe *recipe, struct error *err)
 {
-	for (size_t i = 0; !toolkit_from(query, sources.items[i], request, recipe, err); i++)
-		if (!move_on(&sources, i, err))
-			return false;
-	struct record *record = &recipe->record;
-	components_sort(&record->components);
-	array_each (component, &record->components)
-		strlist_add_once(&record->parts, component->part);
-	strlist_sort(&record->parts);
-	return has_every_part(request, recipe, err);
+	auto_error lacking = { 0 };
+	for (size_t i = 0;; i++) {
+		if (toolkit_from(query, sources.items[i], request, recipe, err)) {
+			list_parts(&recipe->record, request);
+			if (has_every_part(request, recipe, err))
+				return true;
+			has_every_part(request, recipe, &lacking);
+		}
+		if (move_on(&sources, i, err))
+			continue;
+		/* That says more than that the last source could not be asked. */
+		if (lacking.message)
+			error_move(err, &lacking);
+		return false;
+	}
 }
 
 bool sources_library(struct source_query *query, struct source_list sources,

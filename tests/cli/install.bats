@@ -40,7 +40,7 @@ load ../lib/common
 	expect 0 cudaenv install 12.4 --with cupti,nsight --with compat
 	[[ -e $home/extras/CUPTI/include/cupti.h && -e $home/lib64/libcupti.so && -e $home/compat/libcuda.so.590.48.01 ]]
 	[[ -e $home+cudnn8.9.7/extras/CUPTI/lib64/libcupti.so && -e $home+cudnn8.9.7/include/cudnn.h ]]
-	absent "$home/include/cublas_api.h"
+	absent "$home/include/cufft.h"
 	same "$(<"$home/include/mine.h")" mine
 	expect 0 cudaenv exec 12.4 ncu
 	contains "$out" /nsight-compute-12.4.1/ncu
@@ -149,7 +149,7 @@ manifest["libfabric9"]["license"] = "NVIDIA Driver"'
 
 @test "--dry-run lists the downloads and changes nothing" {
 	expect 0 cudaenv install 12.4 --dry-run --json
-	same "$(json "*(c['name'] for c in j[0]['components'])")" "cuda_cccl cuda_cudart cuda_nvcc libcublas"
+	same "$(json "*(c['name'] for c in j[0]['components'])")" "cuda_cccl cuda_cudart cuda_nvcc libcublas libcusolver libcusparse"
 	absent "$ROOT"
 }
 

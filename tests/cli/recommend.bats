@@ -136,7 +136,7 @@ setup() {
 	pinned 12.2 'tensorflow[and-cuda]==2.15.*'
 	pinned 12.9 'jax[cuda12]==0.6.0'
 	pinned 11.8 cupy-cuda11x
-	put more/base.txt torch==2.0.1 '-r ../requirements.txt'
+	put more/base.txt torch==2.0.1+cu118 '-r ../requirements.txt'
 	pinned 11.8 '-r more/base.txt'
 	pinned 13.0 torch==9.9
 	contains "$(json "j['reasons']")" "is not in cudaenv's tables"
@@ -182,7 +182,7 @@ setup() {
 	same "$(cudaenv local)" 11.8.0
 	put requirements.txt torch==2.1.2
 	expect 0 cudaenv local auto
-	same "$(cudaenv local)" 11.8.0
+	same "$(cudaenv local)" 12.4.1
 	contains "$err" "'cudaenv recommend' says 12.1"
 	export FAKE_GPUS="120:RTX 5090"
 	expect 1 cudaenv install auto

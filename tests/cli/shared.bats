@@ -34,14 +34,14 @@ given_shared() {
 	shared_is_untouched
 }
 
-@test "a library is added to a shared toolkit by links, and only it is fetched" {
+@test "a library is added to a shared toolkit by links, and the toolkit is not fetched again" {
 	given_shared 12.4.1
 	serve "$TEST_FAKE_MIRROR"
 	expect 0 cudaenv install 12.4.1 --with cudnn@8.9
 	local own=$ROOT/versions/12.4.1+cudnn8.9.7
 	same "$(<"$own/include/cudnn.h")" "8.9.7 for 12"
 	contains "$(realpath "$own/nvvm/libdevice/libdevice.10.bc")" "$SHARED/"
-	same "$(grep -c '\.tar\.xz' "$SERVER/log")" 1
+	same "$(grep -c '\.tar\.xz' "$SERVER/log")" 2 # cuDNN needs cuBLAS
 	expect 0 cudaenv verify
 	expect 0 cudaenv uninstall 12.4.1+cudnn8.9.7
 	expect 0 cudaenv gc

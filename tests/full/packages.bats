@@ -58,7 +58,7 @@ shim_works() {
 	tar -xf "$(source_tarball)" -C "$SYSTEM/tmp"
 	expect 0 inside 'apt-get update
 		apt-get install -y --no-install-recommends make pkg-config libcurl4-openssl-dev \
-			libarchive-dev liblzma-dev libssl-dev libinih-dev libjansson-dev
+			libarchive-dev liblzma-dev libssl-dev libinih-dev libjansson-dev libyaml-dev libtomlplusplus-dev
 		cd /tmp/cudaenv-*; ./configure; make -j2; make install; rm -r "$PWD"'
 	expect 1 inside 'command -v autoconf automake'
 	proves ""

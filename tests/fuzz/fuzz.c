@@ -3,8 +3,10 @@
 #include "base/fs.h"
 #include "doctor/loader.h"
 #include "doctor/rcfiles.h"
+#include "project/reader.h"
 #include "select/ini.h"
 #include "select/lockfile.h"
+#include "select/project_edit.h"
 #include "source/manifest.h"
 #include "store/makeself.h"
 
@@ -38,10 +40,19 @@ static void fuzz_project(const char *bytes, size_t size)
 
 	/* Setting the version gives a file that reads the same but for that. */
 	auto_project edited = { 0 };
-	auto_free char *changed = project_with_version("f", text, "9.9", &err);
+	auto_free char *changed = project_edit(
+	        "f", text, &(struct project_change){ "version", .value = "9.9" }, &err);
 	assert(changed && project_parse(&edited, "f", changed, &err));
 	assert(str_eq(edited.request.version.text, "9.9") &&
 	       edited.request.gcc == project.request.gcc);
+
+	/* So does adding a key, whatever its reason says. */
+	auto_project grown = { 0 };
+	auto_free char *more =
+	        project_edit("f", text, &(struct project_change){ "redirect", "true", text }, &err);
+	assert(more && project_parse(&grown, "f", more, &err) && grown.redirect);
+	assert(str_eq(grown.request.version.text, project.request.version.text) &&
+	       grown.request.gcc == project.request.gcc);
 }
 
 static void fuzz_lock(const char *text, size_t size)
@@ -146,6 +157,56 @@ static void fuzz_identity(const char *text, size_t size)
 	assert(identity.count <= LIBRARY_LIMIT && str_after(name, identity.base));
 }
 
+static void check_evidence(const struct evidence *evidence)
+{
+	auto_free char *text = evidence->file ? evidence_text(evidence) : xstrdup("");
+	assert(!strpbrk(text, "\n\r\033") && strlen(text) < 2000);
+}
+
+/* A reader's target is named as the file that it reads. */
+static bool fuzz_reader(const char *name, const char *text)
+{
+	static const struct {
+		const char *name;
+		reader *read;
+	} readers[] = { { "Makefile", read_make },
+		        { "CMakeLists.txt", read_cmake },
+		        { "meson.build", read_meson },
+		        { "configure.ac", read_shell },
+		        { "setup.py", read_setup_py },
+		        { "source", read_source },
+		        { "Dockerfile", read_dockerfile },
+		        { "devcontainer.json", read_dev_container },
+		        { "workflow.yml", read_workflow },
+		        { "environment.yml", read_conda_environment },
+		        { "pixi.toml", read_pixi },
+		        { "README", read_readme },
+		        { "requirements.txt", read_requirements },
+		        { "pyproject.toml", read_pyproject },
+		        { "uv.lock", read_python_lock } };
+	size_t i = 0;
+	while (i < ARRAY_SIZE(readers) && !str_eq(readers[i].name, name))
+		i++;
+	if (i == ARRAY_SIZE(readers))
+		return false;
+	auto_project_facts facts = { 0 };
+	struct reading reading = { .facts = &facts, .top = "/nonexistent" };
+	readers[i].read(&(struct file){ &reading, name, text, .certainty = CERTAIN });
+	reading_finish(&reading);
+	array_each (limit, &facts.limits) {
+		check_evidence(&limit->evidence);
+		assert(limit->allowed.kind == SPEC_RANGE);
+	}
+	array_each (tested, &facts.tested)
+		check_evidence(&tested->evidence);
+	array_each (used, &facts.used) {
+		check_evidence(&used->evidence);
+		assert(is_library(used->name) || rows_find(asset_table("parts"), used->name));
+	}
+	check_evidence(&facts.fixed_path);
+	return true;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct {
@@ -164,5 +225,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			return 0;
 		}
 	}
-	abort();
+	if (!fuzz_reader(getenv("FUZZ_TARGET"), text))
+		abort();
+	return 0;
 }

@@ -22,6 +22,8 @@ PACKAGES = {
     "cuda-compiler": None, "cuda-nvcc-impl": "cuda_nvcc", f"cuda-nvcc-dev_{SUBDIR}": None,
     "cuda-cudart-dev": "cuda_cudart", f"cuda-cudart-dev_{SUBDIR}": None, f"cuda-cccl_{SUBDIR}": "cuda_cccl",
     "libcublas-dev": "libcublas", "cuda-cupti-dev": "cuda_cupti", "cuda-gdb": "cuda_gdb",
+    "libcusolver-dev": "libcusolver", "libcusparse-dev": "libcusparse", "libnpp-dev": "libnpp",
+    "libnvjitlink-dev": None, "cuda-nvrtc-dev": None, "libcublas-static": None, "libnpp-static": None,
 }
 GCC = f"gxx_impl_{SUBDIR}"
 

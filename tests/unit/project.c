@@ -2,6 +2,7 @@
 
 #include "select/ini.h"
 #include "select/lockfile.h"
+#include "select/project_edit.h"
 
 /* What the file asks for, or its error. */
 static char *reading(const char *bytes, size_t length)
@@ -97,7 +98,10 @@ static void editing(void)
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		auto_error err = { 0 };
-		SAME_FREE(project_with_version("f", cases[i][0], cases[i][1], &err), cases[i][2]);
+		SAME_FREE(project_edit("f", cases[i][0],
+		                       &(struct project_change){ "version", .value = cases[i][1] },
+		                       &err),
+		          cases[i][2]);
 	}
 }
 

@@ -1,0 +1,11 @@
+/* offer.h - choosing among the releases that can really be had. */
+#pragma once
+
+#include "choose/recommend.h"
+#include "select/sources.h"
+
+/* As recommend(), among what is at hand and what the first source with a fit has. No source is
+ * asked if none could have a better one. `only` may be SOURCE_NONE. The error names what collides,
+ * or what the sources lack. */
+bool recommend_on_offer(struct recommendation *result, const struct needs *needs,
+                        const struct settings *settings, enum source_id only, struct error *err);

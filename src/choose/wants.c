@@ -1,0 +1,93 @@
+#include "choose/wants.h"
+
+#include "project/wheels.h"
+
+static void add(struct wants *wants, struct want want, struct version release)
+{
+	const struct strlist *part = rows_find(asset_table("parts"), want.name);
+	want.name = part ? part->items[0] : library_field(want.name, LIBRARY_NAME);
+	/* Its header was in nvprof before. */
+	if (str_eq(want.name, "profiler_api") && !part_is_in(want.name, release))
+		want.name = "nvprof";
+	array_each (other, wants)
+		if (str_eq(other->name, want.name))
+			return;
+	if (part_is_in(want.name, release))
+		*array_push(wants) = want;
+}
+
+static void add_for_framework(struct wants *wants, const struct framework *framework,
+                              enum framework_use_column column, struct version release)
+{
+	auto_strlist names = { 0 };
+	strlist_words(&names, framework_use(framework->kind, column), " ");
+	strlist_each (name, &names)
+		add(wants, (struct want){ name, .framework = framework }, release);
+}
+
+static void add_needed(struct wants *wants, struct version release)
+{
+	for (size_t i = 0, count = wants->count; i < count; i++) {
+		auto_strlist parts = { 0 };
+		if (!wants->items[i].from_wheel)
+			parts_needed_by(wants->items[i].name, release, &parts);
+		strlist_each (part, &parts)
+			add(wants, (struct want){ part, .needed_by = wants->items[i].name },
+			    release);
+	}
+}
+
+void wants_list(struct wants *wants, const struct needs *needs, struct version release)
+{
+	bool is_extension = false;
+	array_each (used, &needs->facts.used)
+		if (used_is_needed(used))
+			add(wants,
+			    (struct want){ used->name, &used->evidence, .required = used->linked },
+			    release);
+	for (const struct framework *framework = NULL;
+	     (framework = frameworks_next(&needs->frameworks, framework));) {
+		bool built_against = needs->facts.builds_against[framework->kind].file != NULL;
+		bool is_run = built_against || needs->facts.pins.of[framework->kind].evidence;
+		is_extension = is_extension || built_against;
+		if (built_against)
+			add_for_framework(wants, framework, FRAMEWORK_TO_BUILD, release);
+		if (is_run && !framework->own_libraries && !framework->cpu_only)
+			add_for_framework(wants, framework, FRAMEWORK_TO_RUN, release);
+	}
+	/* The build itself may be what installs PyTorch. */
+	if (needs->facts.builds_against[FRAMEWORK_TORCH].file &&
+	    !needs->frameworks.of[FRAMEWORK_TORCH].evidence)
+		add_for_framework(wants, &needs->frameworks.of[FRAMEWORK_TORCH], FRAMEWORK_TO_BUILD,
+		                  release);
+	array_each (want, wants)
+		want->from_wheel = is_extension &&
+		                   wheels_have_part(&needs->python, release.part[0], want->name);
+	add_needed(wants, release);
+}
+
+void wants_release(struct wants *wants)
+{
+	free(wants->items);
+	*wants = (struct wants){ 0 };
+}
+
+char *want_reason(const struct want *want)
+{
+	if (want->evidence)
+		return evidence_place(want->evidence);
+	return xasprintf("for %s", want->framework ? framework_name(want->framework->kind)
+	                                           : part_title(want->needed_by));
+}
+
+bool wants_can_be_met_by(const struct needs *needs, const struct toolkit *toolkit)
+{
+	auto_wants wants = { 0 };
+	if (identity_is_release(&toolkit->identity))
+		return true;
+	wants_list(&wants, needs, toolkit->version);
+	array_each (want, &wants)
+		if (!want->from_wheel && !toolkit_has_part(toolkit, want->name))
+			return false;
+	return toolkit_has_parts(toolkit, &(struct request){ .profile = PROFILE_MINIMAL });
+}

@@ -1,0 +1,64 @@
+#include "project/facts.h"
+
+#include "select/catalog.h"
+
+const struct used *facts_used(const struct project_facts *facts, const char *name)
+{
+	array_each (used, &facts->used)
+		if (str_eq(used->name, name))
+			return used;
+	return NULL;
+}
+
+bool used_is_needed(const struct used *used)
+{
+	return used && used->evidence.file && (used->linked || !used->optional);
+}
+
+static char *one_line(const char *text)
+{
+	auto_free char *flat = str_substitute(text, "\n", "\\n");
+	return str_printable(flat);
+}
+
+char *evidence_place(const struct evidence *evidence)
+{
+	auto_free char *place = xasprintf("%.200s:%d", evidence->file, evidence->line);
+	return one_line(place);
+}
+
+char *evidence_text(const struct evidence *evidence)
+{
+	auto_free char *place = evidence_place(evidence);
+	auto_free char *says = one_line(evidence->says);
+	return xasprintf("%s %s", place, says);
+}
+
+void evidence_release(struct evidence *evidence)
+{
+	free(evidence->file);
+	free(evidence->says);
+	*evidence = (struct evidence){ 0 };
+}
+
+void project_facts_release(struct project_facts *facts)
+{
+	array_each (limit, &facts->limits)
+		evidence_release(&limit->evidence);
+	array_each (tested, &facts->tested)
+		evidence_release(&tested->evidence);
+	array_each (used, &facts->used)
+		evidence_release(&used->evidence);
+	for (size_t i = 0; i < FRAMEWORK_KINDS; i++)
+		evidence_release(&facts->builds_against[i]);
+	evidence_release(&facts->cuda);
+	evidence_release(&facts->fixed_path);
+	evidence_release(&facts->native_target);
+	evidence_release(&facts->names_target);
+	free(facts->limits.items);
+	free(facts->tested.items);
+	free(facts->used.items);
+	frameworks_release(&facts->pins);
+	strlist_release(&facts->skipped);
+	*facts = (struct project_facts){ 0 };
+}

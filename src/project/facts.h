@@ -1,0 +1,95 @@
+/* facts.h - what a project's own files say about the CUDA that it needs. docs/projects.md has the
+ * rules. */
+#pragma once
+
+#include "project/uses.h"
+
+/* All zero is "none". */
+struct evidence {
+	char *file; /* relative to the project */
+	int line;
+	char *says; /* follows "FILE:LINE " */
+};
+
+/* Releases without which a build fails. */
+struct limit {
+	struct evidence evidence;
+	struct spec allowed;
+	int rank; /* 0 is a hard limit. Any other may not be reached, and gives way to those of
+	             lower rank. */
+};
+
+/* The surest first. */
+enum testimony {
+	TESTED_IN_DOCKERFILE,
+	TESTED_IN_DEV_CONTAINER,
+	TESTED_IN_CI,
+	TESTED_IN_CONDA,
+	TESTED_IN_PIXI,
+	TESTED_IN_README,
+};
+
+struct tested {
+	struct evidence evidence;
+	struct version release; /* a major and a minor version, or a major alone */
+	enum testimony testimony;
+	unsigned cudnn; /* the major version that went with it, or 0 */
+};
+
+/* A part or a library. */
+struct used {
+	const char *name; /* from the catalog */
+	struct evidence evidence;
+	bool linked;   /* a build file names it, and not only a source */
+	bool optional; /* a library that a build file takes only on request */
+};
+
+struct project_facts {
+	struct evidence cuda; /* that it builds CUDA code */
+	struct {
+		struct limit *items;
+		size_t count;
+	} limits;
+	struct {
+		struct tested *items;
+		size_t count;
+	} tested;
+	struct {
+		struct used *items;
+		size_t count;
+	} used;
+	struct evidence fixed_path; /* such as /usr/local/cuda, which a pin does not reach */
+	struct evidence
+	        native_target; /* that it builds for the GPU at hand, unless it is told one */
+	struct evidence names_target; /* that it names targets of its own */
+	struct frameworks pins;
+	struct evidence builds_against[FRAMEWORK_KINDS];
+	struct strlist skipped; /* sentences */
+};
+#define auto_project_facts CLEANUP(project_facts_release) struct project_facts
+
+/* Borrowed. All zero reads the whole project as it is. */
+struct reading_options {
+	char *const *command; /* its NAME=value and -DNAME=value words are the build's switches; may
+	                         be NULL */
+	const char *only_above; /* read only the build files in this directory and those above it;
+	                           may be NULL */
+};
+
+/* Nothing of the project is run, and no file is fatal. The facts come sorted, the weightiest first.
+ */
+void project_read(struct project_facts *facts, const char *top,
+                  const struct reading_options *options);
+/* The same for the project that the working directory is in, by the build files here and above
+ * alone. That is quick in any project. */
+void project_glance(struct project_facts *facts, char *const *command);
+void project_facts_release(struct project_facts *facts);
+
+/* Whether the project needs it. Accepts NULL. */
+bool used_is_needed(const struct used *used);
+const struct used *facts_used(const struct project_facts *facts, const char *name);
+
+/* "FILE:LINE", and the same followed by what it says. Each is one line of printable text. */
+char *evidence_place(const struct evidence *evidence);
+char *evidence_text(const struct evidence *evidence);
+void evidence_release(struct evidence *evidence);

@@ -1,0 +1,81 @@
+/* PEP 508's environment markers: marker_holds() of pins.h. */
+#include "project/pins.h"
+
+#include <ctype.h>
+#include <sys/utsname.h>
+
+struct parser {
+	const char *at;
+	const char *extra;
+	struct utsname host;
+};
+
+static bool accept(struct parser *parser, const char *word)
+{
+	parser->at += strspn(parser->at, " \t");
+	const char *rest = str_after(parser->at, word);
+	if (!rest ||
+	    (isalpha((unsigned char)*word) && (isalnum((unsigned char)*rest) || *rest == '_')))
+		return false;
+	parser->at = rest;
+	return true;
+}
+
+/* NULL for a variable whose value is not known. */
+static char *operand(struct parser *parser)
+{
+	const char *const variables[][2] = {
+		{ "sys_platform", "linux" }, { "platform_system", "Linux" },
+		{ "os_name", "posix" },      { "platform_machine", parser->host.machine },
+		{ "extra", parser->extra },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
+		if (accept(parser, variables[i][0]))
+			return xstrdup(variables[i][1]);
+	char quote = *parser->at;
+	if (quote != '"' && quote != '\'') {
+		parser->at += strspn(parser->at, "abcdefghijklmnopqrstuvwxyz_.");
+		return NULL;
+	}
+	const char *start = parser->at + 1;
+	const char *end = strchrnul(start, quote);
+	parser->at = end + (*end != '\0');
+	return xstrndup(start, (size_t)(end - start));
+}
+
+static bool comparison(struct parser *parser)
+{
+	auto_free char *left = operand(parser);
+	bool negated = accept(parser, "not") || accept(parser, "!=");
+	bool within = accept(parser, "in");
+	bool equal = accept(parser, "==") || (negated && !within);
+	parser->at += strspn(parser->at, "<>=~");
+	auto_free char *right = operand(parser);
+	if (!left || !right || (!within && !equal))
+		return true;
+	return (within ? strstr(right, left) != NULL : str_eq(left, right)) != negated;
+}
+
+static bool alternatives(struct parser *parser, int depth)
+{
+	bool any = false;
+	do {
+		bool all = true;
+		do {
+			bool bracket = depth < DOCUMENT_DEPTH_LIMIT && accept(parser, "(");
+			bool holds = bracket ? alternatives(parser, depth + 1) : comparison(parser);
+			if (bracket)
+				accept(parser, ")");
+			all = all && holds;
+		} while (accept(parser, "and"));
+		any = any || all;
+	} while (accept(parser, "or"));
+	return any;
+}
+
+bool marker_holds(const char *marker, const char *extra)
+{
+	struct parser parser = { .at = marker, .extra = extra };
+	uname(&parser.host);
+	return alternatives(&parser, 0);
+}

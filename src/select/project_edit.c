@@ -1,0 +1,116 @@
+#include "select/project_edit.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "select/ini.h"
+
+#include <unistd.h>
+
+struct outline {
+	const char *key;
+	struct ini_entry found;       /* only its offsets are kept; line is 0 if there is none */
+	size_t first_start, last_end; /* of our lines */
+	int ours, others;
+};
+
+static bool outline_entry(const struct ini_entry *entry, void *context, struct error *err)
+{
+	(void)err;
+	struct outline *outline = context;
+	bool ours = project_entry_is_ours(entry);
+	if (ours && !outline->ours++)
+		outline->first_start = entry->line_start;
+	if (ours)
+		outline->last_end = entry->line_end;
+	if (ours && !outline->found.line && str_eq(str_or(entry->key, "version"), outline->key))
+		outline->found = *entry;
+	else
+		outline->others++;
+	return true;
+}
+
+static char *with_value(const char *text, const struct ini_entry *old, const char *value)
+{
+	const char *rest = text + old->value_end;
+	bool crowded = old->value_start == old->value_end && *rest && strchr("#;", *rest);
+	return xasprintf("%.*s%s%s%s", (int)old->value_start, text, value, crowded ? " " : "",
+	                 rest);
+}
+
+/* The version goes first, and any other key last. */
+static char *with_new_key(const char *text, const struct outline *outline,
+                          const struct project_change *change)
+{
+	const char *ending = strstr(text, "\r\n") ? "\r\n" : "\n";
+	bool is_version = str_eq(change->key, "version");
+	size_t at = is_version ? outline->first_start : outline->last_end;
+	size_t mark = str_after(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	if (at < mark)
+		at = mark;
+	struct strbuf result = { 0 };
+	strbuf_add(&result, text, at);
+	if (!is_version && at > mark && !strchr("\r\n", text[at - 1]))
+		strbuf_puts(&result, ending);
+
+	auto_strlist lines = { 0 };
+	strlist_words(&lines, change->reason, "\n");
+	strlist_each (line, &lines) {
+		auto_free char *safe = str_printable(line);
+		strbuf_printf(&result, "# %s%s", safe, ending);
+	}
+	if (!is_version || *text || change->reason)
+		strbuf_printf(&result, "%s = ", change->key);
+	strbuf_printf(&result, "%s%s%s", change->value, ending, text + at);
+	return strbuf_detach(&result);
+}
+
+char *project_edit(const char *path, const char *text, const struct project_change *change,
+                   struct error *err)
+{
+	struct outline outline = { .key = change->key };
+	if (!ini_visit(path, text, outline_entry, &outline, err))
+		return NULL;
+	const struct ini_entry *old = &outline.found;
+	if (!change->value && !outline.others)
+		return xstrdup("");
+	if (!change->value)
+		return xasprintf("%.*s%s", (int)old->line_start, text, text + old->line_end);
+	return old->line ? with_value(text, old, change->value)
+	                 : with_new_key(text, &outline, change);
+}
+
+char *project_value(const char *text, const char *key)
+{
+	struct outline outline = { .key = key };
+	auto_error ignored = { 0 };
+	const struct ini_entry *found = &outline.found;
+	if (!ini_visit(PROJECT_FILE, text, outline_entry, &outline, &ignored) || !found->line)
+		return NULL;
+	return xstrndup(text + found->value_start, found->value_end - found->value_start);
+}
+
+char *project_load(const char *path, struct error *err)
+{
+	return path_exists(path) ? ini_load(path, err) : xstrdup("");
+}
+
+bool project_save(const char *path, const char *text, struct error *err)
+{
+	if (!*text)
+		return unlink(path) == 0 || error_errno(err, "cannot remove '%s'", path);
+	/* Projects may share one file through links. A link from a stranger may lead anywhere. */
+	auto_free char *real = path_resolve(path);
+	if (!str_has_word(PROJECT_FILE " " PROJECT_FILE_PLAIN, path_base(real))) {
+		error_set(err, "'%s' is a link to '%s', which is no project file", path, real);
+		return error_hint(err, "edit that file yourself, or remove the link");
+	}
+	struct stat st;
+	mode_t mask = umask(0);
+	umask(mask);
+	if (fs_write(real, text, strlen(text),
+	             stat(real, &st) == 0 ? st.st_mode & 0777 : 0666 & ~mask, err))
+		return true;
+	return error_hint(
+	        err,
+	        "nothing has changed; make room or get the right to write there, or use 'cudaenv shell'");
+}

@@ -1,0 +1,12 @@
+/* targets.h - which releases can compile for a GPU architecture, by share/tables/releases.tsv. */
+#pragma once
+
+#include "base/version.h"
+
+/* Each is unknown if the table knows no release on the other side of it. */
+struct target_span {
+	struct version added, dropped;
+};
+
+/* The suffix is that of sm_90a or sm_100f, or 0. */
+struct target_span target_span(int sm, char suffix);

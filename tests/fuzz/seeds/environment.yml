@@ -1,0 +1,7 @@
+channels: [nvidia/label/cuda-12.1.0]
+dependencies:
+  - a::cudatoolkit=11.6
+  - pytorch=1.12.1=py_cuda
+  - pip:
+    - -f /whl/cu118
+    - jax[cuda12]==0.4.30
