@@ -14,7 +14,8 @@ nodist_liblight_a_SOURCES = assets.c
 libheavy_a_SOURCES =
 heavy_commands =
 assets =
-dist_man_MANS = man/cudaenv.1 man/cudaenv.5 man/cudaenv-doctor.7
+dist_man_MANS = man/cudaenv.1 man/cudaenv.5
+nodist_man_MANS = cudaenv-doctor.7
 light_libs = liblight.a $(LIGHT_LIBS)
 heavy_link = $(CXX) -pthread $(SANITIZERS) $(STATIC_CXX) $(CXXFLAGS) $(AM_LDFLAGS) $(LDFLAGS) -o $@
 heavy_libs = libheavy.a $(light_libs) $(HEAVY_LIBS)
@@ -37,7 +38,7 @@ include src/commands/files.am
 # Built where they are installed, relative to each other, so they also run from the build tree.
 bin_PROGRAMS = bin/cudaenv
 pkglibexec_PROGRAMS = libexec/cudaenv/cudaenv-store libexec/cudaenv/cudaenv-probe \
-	libexec/cudaenv/cudaenv-shim
+	libexec/cudaenv/cudaenv-shim libexec/cudaenv/libcudaenv-redirect.so
 
 bin_cudaenv_SOURCES = src/commands/main.c src/commands/table.c
 bin_cudaenv_LDADD = $(light_libs)
@@ -58,6 +59,14 @@ libexec_cudaenv_cudaenv_shim_LDFLAGS = $(AM_LDFLAGS) $(SHIM_LDFLAGS)
 libexec_cudaenv_cudaenv_shim_LDADD = $(light_libs)
 libexec_cudaenv_cudaenv_shim_DEPENDENCIES = liblight.a
 
+# It is loaded into other programs, so it has no sanitizer and none of our libraries.
+libexec_cudaenv_libcudaenv_redirect_so_SOURCES = shims/redirect/guard.c shims/redirect/paths.c \
+	shims/redirect/reading.c shims/redirect/redirect.h shims/redirect/starting.c
+libexec_cudaenv_libcudaenv_redirect_so_CPPFLAGS = -I$(srcdir)/src
+libexec_cudaenv_libcudaenv_redirect_so_CFLAGS = -std=c11 -Wall -Wextra -Wshadow $(WERROR) -fPIC -shared \
+	-fvisibility=hidden -fno-delete-null-pointer-checks
+libexec_cudaenv_libcudaenv_redirect_so_SHORTNAME = redirect
+
 unmetdir = $(pkglibexecdir)/unmet/bin
 unmet_SCRIPTS = libexec/cudaenv/unmet/bin/nvcc
 $(unmet_SCRIPTS): shims/unmet-nvcc.sh
@@ -66,6 +75,9 @@ $(unmet_SCRIPTS): shims/unmet-nvcc.sh
 assets.c: $(assets) build-aux/embed Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed $(srcdir) $(assets) >$@.tmp && mv $@.tmp $@
 
+cudaenv-doctor.7: docs/doctor.md build-aux/doctor-man
+	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/doctor-man $(srcdir)/docs/doctor.md >$@.tmp && mv $@.tmp $@
+
 bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
 fishcompletiondir = $(datadir)/fish/vendor_completions.d
@@ -73,8 +85,8 @@ bashcompletion_DATA = share/completions/cudaenv.bash
 zshcompletion_DATA = share/completions/_cudaenv
 fishcompletion_DATA = share/completions/cudaenv.fish
 
-CLEANFILES = assets.c $(unmet_SCRIPTS)
-EXTRA_DIST = $(assets) shims/unmet-nvcc.sh build-aux/embed bootstrap README.md CONTRIBUTING.md
+CLEANFILES = assets.c cudaenv-doctor.7 $(unmet_SCRIPTS)
+EXTRA_DIST = $(assets) shims/unmet-nvcc.sh build-aux/embed build-aux/doctor-man bootstrap README.md CONTRIBUTING.md
 
 include tests/files.am
 include packaging/files.am

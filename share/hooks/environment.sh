@@ -43,6 +43,7 @@ _cudaenv_path() {
 		if [ -z "$_cudaenv_entry" ] && [ -z "${3-}" ]; then continue; fi
 		if _cudaenv_is_toolkits "$_cudaenv_entry"; then
 			[ -n "${3-}" ] || continue
+			case $_cudaenv_entry in */include/cccl) continue ;; esac
 			case $_cudaenv_entry in */stubs*) _cudaenv_entry=$3/stubs ;; *) _cudaenv_entry=$3 ;; esac
 			case :$_cudaenv_list: in *":$_cudaenv_entry:"*) continue ;; esac
 		fi
@@ -61,7 +62,11 @@ for _cudaenv_pair in LIBRARY_PATH/lib64 CPATH/include C_INCLUDE_PATH/include CPL
 	[ -n "$_cudaenv_rest" ] || continue
 	_cudaenv_path '' "$_cudaenv_rest" "$_cudaenv_home/${_cudaenv_pair#*/}"
 	export "${_cudaenv_pair%/*}=${_cudaenv_list#:}"
+	[ -n "$_cudaenv_list" ] || unset "${_cudaenv_pair%/*}"
 done
+_cudaenv_path "$_cudaenv_cmake" "${CMAKE_PREFIX_PATH-}"
+if [ -n "$_cudaenv_cmake" ]; then export CMAKE_PREFIX_PATH="$_cudaenv_list"; fi
+if [ -n "$_cudaenv_cccl" ]; then export CPLUS_INCLUDE_PATH="${CPLUS_INCLUDE_PATH:+$CPLUS_INCLUDE_PATH:}$_cudaenv_cccl"; fi
 export CUDA_HOME="$_cudaenv_home" CUDA_PATH="$_cudaenv_home" CUDAToolkit_ROOT="$_cudaenv_home"
 export CUDACXX="$_cudaenv_home/bin/nvcc"
 export CUDAENV_VERSION="$_cudaenv_name" CUDAENV_ACTIVE="$_cudaenv_name"
@@ -86,5 +91,5 @@ if [ -n "$_cudaenv_cxx" ] && [ -x "$_cudaenv_cxx" ]; then
 fi
 
 unset -f _cudaenv_path _cudaenv_is_toolkits
-unset _cudaenv_name _cudaenv_home _cudaenv_root _cudaenv_own _cudaenv_list _cudaenv_rest
+unset _cudaenv_name _cudaenv_home _cudaenv_root _cudaenv_own _cudaenv_list _cudaenv_rest _cudaenv_cmake _cudaenv_cccl
 unset _cudaenv_top _cudaenv_pair _cudaenv_entry _cudaenv_cxx _cudaenv_ccbin _cudaenv_host_path _cudaenv_flags

@@ -1,6 +1,8 @@
 #include "activate/activate.h"
 
 #include "activate/foreign.h"
+#include "activate/inherited.h"
+#include "activate/preload.h"
 #include "activate/state.h"
 #include "base/fs.h"
 #include "machine/driver.h"
@@ -14,23 +16,82 @@ static void set(struct activated *result, const char *name, const char *value)
 	strlist_add_once(&result->names, name);
 }
 
-static void prepend(struct activated *result, const char *name, const char *dir, const char *below)
+static void prepend_entry(struct activated *result, const char *name, const char *entry)
 {
 	const char *old = env_get(&result->env, name);
 	/* What execvp() searches when PATH is unset must stay reachable. */
 	if (!old && str_eq(name, "PATH"))
 		old = "/usr/bin:/bin";
 	auto_free char *value =
-	        xasprintf("%s/%s%s%s", dir, below, str_empty(old) ? "" : ":", str_or(old, ""));
+	        xasprintf("%s%s%s", entry, str_empty(old) ? "" : ":", str_or(old, ""));
+	set(result, name, value);
+}
+
+static void prepend(struct activated *result, const char *name, const char *dir, const char *below)
+{
+	auto_free char *entry = path_join(dir, below);
+	prepend_entry(result, name, entry);
+}
+
+static void append_entry(struct activated *result, const char *name, const char *entry)
+{
+	const char *old = env_get(&result->env, name);
+	auto_free char *value =
+	        xasprintf("%s%s%s", str_or(old, ""), str_empty(old) ? "" : ":", entry);
 	set(result, name, value);
 }
 
 static void append(struct activated *result, const char *name, const char *dir, const char *below)
 {
-	const char *old = env_get(&result->env, name);
-	auto_free char *value =
-	        xasprintf("%s%s%s/%s", str_or(old, ""), str_empty(old) ? "" : ":", dir, below);
-	set(result, name, value);
+	auto_free char *entry = path_join(dir, below);
+	append_entry(result, name, entry);
+}
+
+/* Host compilers do not look in include/cccl, where Thrust and CUB are from 13.0; and Debian's
+ * CMake looks for packages in lib, but not in lib64. */
+static void reveal_contents(struct activated *result, const struct toolkit *toolkit)
+{
+	auto_free char *lib64 = path_join(toolkit->path, "lib64");
+	auto_free char *target = path_read_link(lib64);
+	auto_free char *prefix = target ? path_parent(target) : NULL;
+	if (prefix && str_after(prefix, "targets/"))
+		prepend(result, "CMAKE_PREFIX_PATH", toolkit->path, prefix);
+	if (version_at_least(toolkit->version, 13, 0) && path_has(toolkit->path, "include/cccl"))
+		append(result, "CPLUS_INCLUDE_PATH", toolkit->path, "include/cccl");
+}
+
+/* A shim has only its root to go by. */
+static char *preload_library(const struct settings *settings)
+{
+	char *path = path_helper(PRELOAD_LIBRARY);
+	if (!path_exists(path))
+		str_replace(&path, xasprintf("%s/shims/." PRELOAD_LIBRARY, settings->root));
+	return path;
+}
+
+static void preload(struct activated *result, const struct settings *settings)
+{
+	auto_free char *library = preload_library(settings);
+	auto_free char *dir = path_parent(library);
+	/* LD_PRELOAD takes a blank for a separator, and the loader's search path does not. */
+	if (strchr(library, ' '))
+		append_entry(result, "LD_LIBRARY_PATH", dir);
+	append_entry(result, "LD_PRELOAD", strchr(library, ' ') ? path_base(library) : library);
+	append_entry(result, "ASAN_OPTIONS", ASAN_ALLOWS_PRELOAD);
+}
+
+static void set_redirection(struct activated *result, const struct activation *how)
+{
+	const struct toolkit *toolkit = how->toolkit;
+	auto_free char *rule =
+	        xasprintf("%s:%s:%s", toolkit->path, toolkit_origin(toolkit), how->settings->root);
+	auto_free char *libraries = path_join(toolkit->path, "lib64");
+	if (how->project->redirect)
+		set(result, REDIRECT_VARIABLE, rule);
+	if (how->project->run_path)
+		set(result, RUN_PATH_VARIABLE, libraries);
+	if (how->project->redirect || how->project->run_path)
+		preload(result, how->settings);
 }
 
 /* These come after whatever a build names itself. */
@@ -82,15 +143,18 @@ static void set_library_path(struct activated *result, const struct activation *
 		prepend(result, "LD_LIBRARY_PATH", home, "lib64");
 }
 
-/* Each of the three ways lets a user's -ccbin win; only the last makes nvcc warn when it does.
- * `compiler-bindir` in nvcc.profile is no way: it breaks "-ccbin g++-12", by looking for that
- * name in its own directory. */
+/* Each way lets a user's -ccbin win. nvcc asks its compiler for its version before it reads
+ * nvcc.profile, so nothing in that file is enough. Where the flags do not reach, or cannot hold the
+ * blank in a path, a composed toolkit's nvcc is a script that puts the wrappers on PATH. */
 static void tell_nvcc(struct activated *result, const struct activation *how)
 {
 	const struct pairing *pairing = how->pairing;
-	if (nvcc_reads_ccbin_variable(how->toolkit->version)) {
+	struct version release = how->toolkit->version;
+	bool flags_serve =
+	        nvcc_reads_flag_variables(release) && !strpbrk(pairing->compiler.cxx, " \t");
+	if (nvcc_reads_ccbin_variable(release)) {
 		set(result, "NVCC_CCBIN", pairing->compiler.cxx);
-	} else if (how->toolkit->composed && pairing->wrappers) {
+	} else if (!flags_serve && how->toolkit->composed && pairing->wrappers) {
 		auto_free char *prefix = xasprintf("%s:", pairing->wrappers);
 		set(result, HOST_PATH_VARIABLE, prefix);
 	} else {
@@ -106,13 +170,15 @@ static void set_compiler(struct activated *result, const struct activation *how)
 	const struct pairing *pairing = how->pairing;
 	if (!pairing || !pairing->compiler.cxx)
 		return;
-	if (!pairing->is_default)
+	if (!pairing->is_default && !pairing->in_flags)
 		tell_nvcc(result, how);
 	if (pairing->set_cmake)
 		set(result, "CUDAHOSTCXX", pairing->compiler.cxx);
 	if (how->project && how->project->export_cc) {
 		set(result, "CC", pairing->compiler.cc);
 		set(result, "CXX", pairing->compiler.cxx);
+		if (how->building && pairing->wrappers)
+			prepend_entry(result, "PATH", pairing->wrappers);
 	}
 }
 
@@ -147,6 +213,8 @@ static void activate_toolkit(struct activated *result, const struct activation *
 {
 	const char *home = how->toolkit->path;
 	auto_free char *nvcc = path_join(home, "bin/nvcc");
+	bool other_compiler = how->pairing && how->pairing->compiler.cxx && !how->pairing->in_flags;
+	inherited_correct(&result->env, how->toolkit, other_compiler, &result->corrected);
 	prepend(result, "PATH", home, "bin");
 	set(result, "CUDA_HOME", home);
 	set(result, "CUDA_PATH", home);
@@ -156,7 +224,12 @@ static void activate_toolkit(struct activated *result, const struct activation *
 	prepend(result, "PKG_CONFIG_PATH", home,
 	        !how->toolkit->composed && path_has(home, "pkgconfig") ? "pkgconfig"
 	                                                               : "lib64/pkgconfig");
+	reveal_contents(result, how->toolkit);
 	set_compiler(result, how);
+	if (how->building || (how->project && how->project->redirect))
+		append(result, "LIBRARY_PATH", home, "lib64/stubs");
+	if (how->project)
+		set_redirection(result, how);
 	if (how->project && how->project->arch.count)
 		set_arch(result, how);
 	if (how->project && how->project->path)
@@ -199,6 +272,7 @@ void activated_release(struct activated *result)
 	strlist_release(&result->names);
 	strlist_release(&result->set_aside);
 	strlist_release(&result->pythons);
+	strlist_release(&result->corrected);
 	free(result->shadowed);
 	result->shadowed = NULL;
 }

@@ -7,8 +7,7 @@
 
 /* Set to the toolkit's name, for prompts. */
 #define ACTIVE_VARIABLE "CUDAENV_ACTIVE"
-/* Read by the nvcc.profile of a composed toolkit, and put in front of the PATH of nvcc's children.
- */
+/* A composed toolkit's nvcc puts it in front of the PATH of its children. */
 #define HOST_PATH_VARIABLE "CUDAENV_HOST_PATH"
 
 /* All borrowed. */
@@ -18,12 +17,16 @@ struct activation {
 	const struct project *project; /* may be NULL */
 	const struct pairing *pairing; /* may be NULL */
 	const char *unmet; /* why nvcc must refuse to work, as lines for the terminal; or NULL */
+	/* For 'run': -lcuda links where there is no driver, as in NVIDIA's images, and export_cc
+	 * also covers the gcc and g++ on PATH. */
+	bool building;
 };
 
 struct activated {
 	struct strlist env;
 	struct strlist names; /* the variables that were set, even to the value that they had */
 	char *shadowed;       /* the Python library for whose sake LD_LIBRARY_PATH was left alone */
+	struct strlist corrected; /* the inherited variables that would have undone the switch */
 	struct strlist pythons;   /* the environments that were searched for one */
 	struct strlist set_aside; /* the directories of others' toolkits that were taken off PATH */
 };

@@ -59,6 +59,11 @@ bool envfile_write(const struct settings *settings, const struct toolkit *toolki
 	define(&values, "name", toolkit->name);
 	define(&values, "home", toolkit->path);
 	define(&values, "root", settings->root);
+	auto_activated active = { 0 };
+	activate(&active, &(struct activation){ settings, toolkit, .pairing = NULL },
+	         &(struct strlist){ 0 });
+	define(&values, "cmake", env_get(&active.env, "CMAKE_PREFIX_PATH"));
+	define(&values, "cccl", env_get(&active.env, "CPLUS_INCLUDE_PATH"));
 	strbuf_puts(&values, compiler);
 	auto_free char *text = str_substitute(asset_text("hooks/environment.sh"), "# VALUES\n",
 	                                      strbuf_text(&values));

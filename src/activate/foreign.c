@@ -100,6 +100,7 @@ void foreign_remove(struct strlist *env, const struct settings *settings, const 
 		{ "PATH", NULL },
 		{ "LD_LIBRARY_PATH", NULL },
 		{ "PKG_CONFIG_PATH", NULL },
+		{ "CMAKE_PREFIX_PATH", NULL },
 		{ "LIBRARY_PATH", "lib64" },
 		{ "CPATH", "include" },
 		{ "C_INCLUDE_PATH", "include" },

@@ -1,5 +1,6 @@
 #include "activate/shims.h"
 
+#include "activate/preload.h"
 #include "base/environ.h"
 #include "base/fs.h"
 #include "base/report.h"
@@ -29,7 +30,7 @@ static void list_programs(struct strlist *names, const struct settings *settings
 	array_each (toolkit, &toolkits)
 		path_glob(toolkit->path, "bin/*", &paths);
 	strlist_each (path, &paths)
-		if (path_is_program(path))
+		if (path_is_program(path) && !str_ends(path, ".real"))
 			strlist_add_once(names, path_base(path));
 }
 
@@ -46,14 +47,15 @@ static bool same_content(const char *a, const char *b)
 /* Any release's: each has the name of this variable in it. */
 static bool is_our_shim(const char *path)
 {
+	const char *mark =
+	        str_ends(path, PRELOAD_LIBRARY) ? REDIRECT_VARIABLE : SHIM_PASSED_VARIABLE;
 	auto_strbuf content = { 0 };
 	auto_error ignored = { 0 };
 	struct stat st;
 	return lstat(path, &st) == 0 && S_ISREG(st.st_mode) &&
 	       fs_read(path, 64 << 20, &content, &ignored) &&
 	       str_after(strbuf_text(&content), "\177ELF") &&
-	       memmem(content.data, content.length, SHIM_PASSED_VARIABLE,
-	              strlen(SHIM_PASSED_VARIABLE));
+	       memmem(content.data, content.length, mark, strlen(mark));
 }
 
 static bool place(const char *source, const char *path, bool link, struct error *err)
@@ -84,6 +86,10 @@ bool shims_refresh(const struct settings *settings, struct error *err)
 	auto_free char *installed = path_helper("cudaenv-shim");
 	if (!fs_mkdirs(dir, err) ||
 	    (!same_content(installed, master) && !place(installed, master, false, err)))
+		return false;
+	auto_free char *library = path_helper(PRELOAD_LIBRARY);
+	auto_free char *copy = path_join(dir, "." PRELOAD_LIBRARY);
+	if (!same_content(library, copy) && !place(library, copy, false, err))
 		return false;
 	strlist_each (name, &wanted) {
 		auto_free char *path = path_join(dir, name);

@@ -1,15 +1,18 @@
 #include "activate/state.h"
 
+#include "activate/inherited.h"
+#include "activate/preload.h"
 #include "activate/site_modules.h"
 
 #include <ctype.h>
 
-static const char search_paths[] = "PATH LD_LIBRARY_PATH PKG_CONFIG_PATH LIBRARY_PATH CPATH "
-                                   "C_INCLUDE_PATH CPLUS_INCLUDE_PATH";
+static const char search_paths[] =
+        "PATH LD_LIBRARY_PATH PKG_CONFIG_PATH LIBRARY_PATH CPATH "
+        "C_INCLUDE_PATH CPLUS_INCLUDE_PATH CMAKE_PREFIX_PATH LD_PRELOAD ASAN_OPTIONS";
 static const char single_values[] =
         "CUDA_HOME CUDA_PATH CUDAToolkit_ROOT CUDACXX CUDAHOSTCXX CUDAARCHS TORCH_CUDA_ARCH_LIST "
-        "NVCC_CCBIN NVCC_PREPEND_FLAGS CC CXX CUDAENV_ACTIVE CUDAENV_HOST_PATH "
-        "CUDAENV_UNMET";
+        "NVCC_CCBIN CC CXX CUDAENV_ACTIVE CUDAENV_HOST_PATH CUDAENV_UNMET " REDIRECT_VARIABLE
+        " " RUN_PATH_VARIABLE " " OTHER_HOME_VARIABLES " " OTHER_NVCC_VARIABLES " " FLAG_VARIABLES;
 
 /* The text is a row of records, each ended by ';', whose fields are parted by ','. A value is "-"
  * for unset, else "=" and its bytes, with %XX for any that could be misread.
@@ -58,6 +61,7 @@ struct edit {
 /* The edits are in order of falling index. */
 struct path_change {
 	bool was_set;
+	bool only_adds; /* so a record that says otherwise is not ours */
 	char *fingerprint;
 	struct edit *items;
 	size_t count;
@@ -187,7 +191,7 @@ static void take_back(struct strlist *now, const struct path_change *change, boo
 	}
 	for (size_t i = change->count, dropped = 0; i-- > 0;) {
 		const struct edit *edit = &change->items[i];
-		if (edit->added || (!exact && strlist_has(now, edit->entry)))
+		if (edit->added || change->only_adds || (!exact && strlist_has(now, edit->entry)))
 			continue;
 		if (site_module_of(unloaded, edit->entry)) {
 			dropped++;
@@ -208,6 +212,7 @@ static void undo_path(struct strlist *env, const struct strlist *fields,
 	const char *current = env_get(env, name);
 	auto_path_change change = { 0 };
 	read_change(&change, fields);
+	change.only_adds = str_eq(name, "LD_PRELOAD");
 	auto_free char *fingerprint = fingerprint_of(current);
 	bool exact = str_eq(fingerprint, change.fingerprint);
 	if (!exact && !current)
@@ -215,7 +220,7 @@ static void undo_path(struct strlist *env, const struct strlist *fields,
 	auto_strlist now = { 0 };
 	strlist_split(&now, current, ':');
 	take_back(&now, &change, exact, unloaded);
-	bool stays = now.count || (change.was_set && !unloaded->count);
+	bool stays = now.count || (change.was_set && !change.only_adds && !unloaded->count);
 	auto_free char *value = stays ? strlist_join(&now, ":") : NULL;
 	env_set(env, name, value);
 }
@@ -229,7 +234,7 @@ static void undo_value(struct strlist *env, const struct strlist *fields,
 	auto_free char *after = decode(fields->items[2]);
 	if (str_eq(current, after)) {
 		env_set(env, name, before && site_module_of(unloaded, before) ? NULL : before);
-	} else if (current && after && str_eq(name, "NVCC_PREPEND_FLAGS") &&
+	} else if (current && after && *after && str_has_word(FLAG_VARIABLES, name) &&
 	           strstr(current, after)) {
 		auto_free char *flags = str_substitute(current, after, str_or(before, ""));
 		env_set(env, name, flags);

@@ -8,8 +8,9 @@ struct finding *findings_add(struct findings *list, enum severity severity, cons
 	struct finding *finding = array_push(list);
 	va_list args;
 	va_start(args, format);
-	*finding =
-	        (struct finding){ severity, xstrdup(code), xvasprintf(format, args), xstrdup("") };
+	*finding = (struct finding){
+		severity, xstrdup(code), xvasprintf(format, args), xstrdup(""), { 0 }
+	};
 	va_end(args);
 	return finding;
 }
@@ -20,6 +21,45 @@ void finding_fix(struct finding *finding, const char *format, ...)
 	va_start(args, format);
 	str_replace(&finding->fix, xvasprintf(format, args));
 	va_end(args);
+}
+
+void finding_add_command(struct finding *finding, const char *const *words, size_t count)
+{
+	struct strlist *command = array_push(&finding->remedy);
+	for (size_t i = 0; i < count; i++)
+		if (words[i])
+			strlist_add(command, words[i]);
+}
+
+void finding_spell_remedy(struct finding *finding)
+{
+	struct strbuf text = { 0 };
+	array_each (command, &finding->remedy) {
+		for (size_t i = 0; i < command->count; i++) {
+			/* An equals sign is special in the first word only. */
+			auto_free char *probe =
+			        str_substitute(command->items[i], i ? "=" : "", "-");
+			auto_free char *quoted = str_shell_quote(probe);
+			auto_free char *word = str_eq(probe, quoted)
+			                               ? xstrdup(command->items[i])
+			                               : str_shell_quote(command->items[i]);
+			strbuf_printf(&text, "%s%s", i ? " " : "", word);
+		}
+		strbuf_puts(&text, command + 1 < finding->remedy.items + finding->remedy.count
+		                           ? " && "
+		                           : "");
+	}
+	str_replace(&finding->fix, strbuf_detach(&text));
+}
+
+struct finding *findings_add_copy(struct findings *out, const struct finding *finding)
+{
+	struct finding *copy =
+	        findings_add(out, finding->severity, finding->code, "%s", finding->message);
+	finding_fix(copy, "%s", finding->fix);
+	array_each (command, &finding->remedy)
+		finding_add_command(copy, (const char *const *)command->items, command->count);
+	return copy;
 }
 
 const struct finding *findings_first(const struct findings *list, enum severity severity)
@@ -44,6 +84,7 @@ void findings_release(struct findings *list)
 		free(finding->code);
 		free(finding->message);
 		free(finding->fix);
+		rows_release(&finding->remedy);
 	}
 	free(list->items);
 	*list = (struct findings){ 0 };

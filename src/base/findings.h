@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/mem.h"
+#include "base/rows.h"
 
 /* Worst first. */
 enum severity {
@@ -14,7 +15,8 @@ struct finding {
 	enum severity severity;
 	char *code;
 	char *message;
-	char *fix; /* "" if there is nothing to do */
+	char *fix;          /* for people; "" if there is nothing to do */
+	struct rows remedy; /* the commands that cure it, as their words; none if no command can */
 };
 
 struct findings {
@@ -27,6 +29,17 @@ struct findings {
 struct finding *findings_add(struct findings *list, enum severity severity, const char *code,
                              const char *format, ...) PRINTF_LIKE(4, 5);
 void finding_fix(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Adds a command to the remedy. Words that are NULL are left out. */
+#define finding_remedy(finding, ...)                                                               \
+	finding_add_command(finding, (const char *const[]){ __VA_ARGS__ },                         \
+	                    ARRAY_SIZE(((const char *const[]){ __VA_ARGS__ })))
+void finding_add_command(struct finding *finding, const char *const *words, size_t count);
+/* The same, and the whole remedy becomes the fix. */
+#define finding_cure(finding, ...)                                                                 \
+	(finding_remedy(finding, __VA_ARGS__), finding_spell_remedy(finding))
+void finding_spell_remedy(struct finding *finding);
+struct finding *findings_add_copy(struct findings *out, const struct finding *finding);
 
 /* The first of that severity or code, or NULL. */
 const struct finding *findings_first(const struct findings *list, enum severity severity);

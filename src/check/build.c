@@ -2,18 +2,22 @@
 #include "check/stages.h"
 
 #include "base/fs.h"
+#include "check/leads.h"
+#include "check/validate.h"
 #include "machine/host.h"
 
 static void suggest_repair(struct finding *finding, const struct toolkit *toolkit)
 {
-	if (toolkit_is_installed(toolkit))
-		finding_fix(finding, "run 'cudaenv verify --repair %s'", toolkit->name);
-	else
+	if (!toolkit_is_installed(toolkit)) {
 		finding_fix(finding, "repair that installation, or run 'cudaenv install %u.%u'",
 		            toolkit->version.part[0], toolkit->version.part[1]);
+		return;
+	}
+	finding_fix(finding, "run 'cudaenv verify --repair %s'", toolkit->name);
+	finding_remedy(finding, "cudaenv", "verify", "--repair", toolkit->name);
 }
 
-bool stage_complete(struct verdict *verdict, const struct toolkit_use *use)
+const char *toolkit_lacks(const struct toolkit *toolkit, const char **role)
 {
 	static const struct {
 		const char *pattern, *role;
@@ -32,21 +36,36 @@ bool stage_complete(struct verdict *verdict, const struct toolkit_use *use)
 		{ "lib64/libcudart_static.a", "the static runtime" },
 		{ "lib64/libcudart.so", "the shared runtime" },
 	};
-	const struct toolkit *toolkit = use->toolkit;
+
 	for (size_t i = 0; i < ARRAY_SIZE(needs); i++) {
 		auto_strlist found = { 0 };
 		path_glob(toolkit->path, needs[i].pattern, &found);
-		if (found.count)
-			continue;
-		suggest_repair(verdict_fail(verdict, "toolkit", "toolkit-incomplete",
-		                            "the toolkit is incomplete: it lacks %s, %s",
-		                            needs[i].pattern, needs[i].role),
-		               toolkit);
-		verdict->evidence =
-		        xasprintf("%s/%s: No such file", toolkit->path, needs[i].pattern);
-		return false;
+		*role = needs[i].role;
+		if (!found.count)
+			return needs[i].pattern;
 	}
-	return true;
+	return NULL;
+}
+
+bool stage_complete(struct verdict *verdict, const struct toolkit_use *use)
+{
+	const char *role = NULL;
+	const char *lacking = toolkit_lacks(use->toolkit, &role);
+	if (!lacking)
+		return true;
+	suggest_repair(verdict_fail(verdict, "toolkit", "toolkit-incomplete",
+	                            "the toolkit is incomplete: it lacks %s, %s", lacking, role),
+	               use->toolkit);
+	verdict->evidence = xasprintf("%s/%s: No such file", use->toolkit->path, lacking);
+	return false;
+}
+
+void glibc_remedy(struct finding *finding, const struct toolkit *toolkit)
+{
+	bool installed = toolkit_is_installed(toolkit);
+	finding_remedy(finding, "env", "CUDAENV_GLIBC_FIX=on", "cudaenv",
+	               installed ? "install" : "adopt",
+	               installed ? toolkit->name : toolkit_origin(toolkit));
 }
 
 static void explain_glibc(struct verdict *verdict, const struct toolkit_use *use)
@@ -64,43 +83,81 @@ static void explain_glibc(struct verdict *verdict, const struct toolkit_use *use
 	else
 		finding_fix(finding, "run 'cudaenv adopt %s', which makes a mended view of it",
 		            toolkit_origin(toolkit));
+	glibc_remedy(finding, toolkit);
+}
+
+static void blame_compiler(struct finding *finding, const struct toolkit_use *use)
+{
+	struct pairing_query query = use_pairing_query(use);
+	auto_free char *advice = pairing_advice(&query);
+	finding_fix(finding, "%s", advice);
+	pairing_remedy(finding, &query);
 }
 
 static void explain(struct verdict *verdict, const struct toolkit_use *use, const char *stage,
                     const struct process *run)
 {
-	const char *output = strbuf_text(&run->output);
-	struct pairing_query query = use_pairing_query(use);
+	auto_leads leads = { 0 };
+	auto_strlist variables = { 0 };
 	auto_free char *compiler = compiler_title(&verdict->pairing.compiler);
-	auto_free char *advice = pairing_advice(&query);
+	leads_find(&leads, strbuf_text(&run->output), run->output.length);
+	use_variables(use, &variables);
+	auto_free char *names = strlist_join(&variables, " ");
 	verdict->evidence = first_error(run);
 	bool in_system_header =
 	        strstr(verdict->evidence, "include/c++") || str_after(verdict->evidence, "/usr/");
-
-	if (strstr(output, "exception specification is incompatible"))
+	if (leads_have(&leads, LEAD_GLIBC_HEADERS))
 		explain_glibc(verdict, use);
-	else if (strstr(output, "No space left") || strstr(output, "quota exceeded"))
+	else if (leads_have(&leads, LEAD_DISK_FULL))
 		finding_fix(verdict_fail(verdict, stage, "build-failed",
 		                         "the disk that holds the root is full"),
 		            "free some space, then run 'cudaenv check'");
-	else if (strstr(output, "unsupported GNU version") ||
-	         strstr(output, "unsupported clang version") ||
+	else if (leads_have(&leads, LEAD_HOST_COMPILER) ||
 	         (in_system_header && str_eq(stage, "compile")))
-		finding_fix(verdict_fail(verdict, stage, "host-compiler",
-		                         "CUDA %s does not work with %s (%s)", use->toolkit->name,
-		                         compiler, verdict->pairing.compiler.cxx),
-		            "%s", advice);
+		blame_compiler(verdict_fail(verdict, stage, "host-compiler",
+		                            "CUDA %s does not work with %s (%s)",
+		                            use->toolkit->name, compiler,
+		                            verdict->pairing.compiler.cxx),
+		               use);
 	else if (strpbrk(use->toolkit->path, "\"$`\\\n"))
 		finding_fix(
 		        verdict_fail(
 		                verdict, stage, "build-failed",
 		                "nvcc hands its own path to a shell, and cannot work from a directory with \", $, ` or \\ in its name"),
 		        "set CUDAENV_ROOT to a plainer directory, and install there");
+	else if (variables.count)
+		finding_fix(
+		        verdict_fail(verdict, stage, "build-failed",
+		                     "the test program does not %s with %s, under this shell's %s",
+		                     stage, compiler, names),
+		        "try again after 'unset %s'", names);
 	else
 		suggest_repair(verdict_fail(verdict, stage, "build-failed",
 		                            "the test program does not %s with %s", stage,
 		                            compiler),
 		               use->toolkit);
+}
+
+/* nvcc -v shows which gcc its front end imitates. With another than the one that preprocesses,
+ * small programs compile and the C++ library's larger headers do not. */
+static bool is_set_up_for_pairing(struct verdict *verdict, const struct toolkit_use *use,
+                                  const struct process *run)
+{
+	static const char option[] = "--gnu_version=";
+	const struct compiler *compiler = &verdict->pairing.compiler;
+	const char *found = strstr(strbuf_text(&run->output), option);
+	unsigned major = version_of(found ? found + strlen(option) : NULL).part[0] / 10000;
+	if (!found || compiler->clang || major == compiler->version.part[0])
+		return true;
+	auto_free char *title = compiler_title(compiler);
+	struct finding *finding =
+	        verdict_fail(verdict, "compile", "host-compiler",
+	                     "nvcc %s is set up for gcc %u, and not for the chosen %s",
+	                     use->toolkit->name, major, title);
+	finding_fix(finding, "make that compiler the gcc on PATH, or %s this toolkit again",
+	            toolkit_is_installed(use->toolkit) ? "uninstall and install" : "adopt");
+	verdict->evidence = xasprintf("%.*s", (int)strcspn(found, " \n"), found);
+	return false;
 }
 
 /* Tries the verdict's pairing. The static runtime is what users get from plain nvcc; the shared
@@ -123,7 +180,7 @@ static bool build(struct verdict *verdict, struct test_build *test, const struct
 	static const struct {
 		const char *stage, *arguments;
 	} steps[] = {
-		{ "compile", "-c check.cu -o check.o" },
+		{ "compile", "-v -c check.cu -o check.o" },
 		{ "link", "check.o -ldl -o check" },
 		{ "link", "-cudart shared check.o -ldl -o check-shared" },
 	};
@@ -134,6 +191,8 @@ static bool build(struct verdict *verdict, struct test_build *test, const struct
 			explain(verdict, use, steps[i].stage, &run);
 			return false;
 		}
+		if (!is_set_up_for_pairing(verdict, use, &run))
+			return false;
 	}
 	return fs_write_text(mark, "", 0644, err);
 }
@@ -170,9 +229,10 @@ bool stage_build(struct verdict *verdict, struct test_build *test, const struct 
 	auto_error none = { 0 };
 	if (!pairing_candidates(&candidates, &query, &none)) {
 		pairing_release(&verdict->pairing);
-		finding_fix(
-		        verdict_fail(verdict, "host compiler", "host-compiler", "%s", none.message),
-		        "%s", none.hint);
+		struct finding *finding =
+		        verdict_fail(verdict, "host compiler", "host-compiler", "%s", none.message);
+		finding_fix(finding, "%s", none.hint);
+		pairing_remedy(finding, &query);
 		return false;
 	}
 	if (try_compiler(verdict, test, use, &candidates.items[0], fresh, err))

@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "check/test_build.h"
 #include "machine/releases.h"
+#include "select/hosts.h"
 
 /* share/kernels/libraries.cu has a section for each, under the macro WITH_<link name>. */
 static const struct library {
@@ -91,6 +92,47 @@ static void try_library(struct library_result *result, const struct library *lib
 		result->result = has_gpu ? "ran" : "loaded";
 }
 
+static char *failure_path(const struct toolkit_use *use, const struct pairing *pairing)
+{
+	auto_strbuf key = { 0 };
+	strbuf_puts(&key, "libraries");
+	use_stamp(&key, use, pairing);
+	use_stamp_variables(&key, use);
+	driver_stamp(&key, use->base);
+	auto_free char *fingerprint = str_fingerprint(strbuf_text(&key));
+	auto_free char *dir = host_dir(use->settings->root, use->toolkit->name);
+	return xasprintf("%s/verdict-%s", dir, fingerprint);
+}
+
+static bool remember(const struct verdict *verdict, const struct toolkit_use *use,
+                     struct error *err)
+{
+	const struct finding *cause = findings_first(&verdict->findings, SEVERITY_ERROR);
+	auto_free char *path = failure_path(use, &verdict->pairing);
+	auto_strbuf text = { 0 };
+	if (!cause)
+		return fs_remove(path, err);
+	row_write(&text, "libraries", cause->message, cause->fix);
+	return fs_write_text(path, text.data, 0644, err);
+}
+
+struct finding *libraries_recall(struct findings *out, const struct toolkit_use *use,
+                                 const struct pairing *pairing)
+{
+	auto_free char *path = failure_path(use, pairing);
+	auto_rows rows = { 0 };
+	const struct strlist *row =
+	        rows_try_read(&rows, path) ? rows_find(&rows, "libraries") : NULL;
+	if (!row)
+		return NULL;
+	struct finding *finding =
+	        findings_add(out, SEVERITY_WARNING, "library-failed",
+	                     "CUDA %s failed its last 'check --libraries' here: %s",
+	                     use->toolkit->name, row_field(row, 1));
+	finding_fix(finding, "%s", row_field(row, 2));
+	return finding;
+}
+
 bool libraries_check(struct library_results *results, struct verdict *verdict,
                      const struct toolkit_use *use, struct error *err)
 {
@@ -112,7 +154,7 @@ bool libraries_check(struct library_results *results, struct verdict *verdict,
 		finding_fix(findings_add(&verdict->findings, SEVERITY_WARNING, "no-libraries",
 		                         "CUDA %s has no library to check", use->toolkit->name),
 		            "run 'cudaenv install %s --profile default'", use->toolkit->name);
-	return fs_remove(test.dir, err);
+	return fs_remove(test.dir, err) && remember(verdict, use, err);
 }
 
 void library_results_release(struct library_results *results)

@@ -20,3 +20,7 @@ struct library_results {
 bool libraries_check(struct library_results *results, struct verdict *verdict,
                      const struct toolkit_use *use, struct error *err);
 void library_results_release(struct library_results *results);
+
+/* Adds the failure that this host last saw in these circumstances; NULL if there was none. */
+struct finding *libraries_recall(struct findings *out, const struct toolkit_use *use,
+                                 const struct pairing *pairing);

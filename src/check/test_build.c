@@ -35,6 +35,7 @@ bool test_build_open(struct test_build *test, const struct toolkit_use *use,
 {
 	auto_strbuf key = { 0 };
 	use_stamp(&key, use, pairing);
+	use_stamp_variables(&key, use);
 	strbuf_puts(&key, purpose);
 	auto_free char *fingerprint = str_fingerprint(strbuf_text(&key));
 	auto_free char *host = host_dir(use->settings->root, use->toolkit->name);
@@ -140,6 +141,10 @@ char *first_error(const struct process *run)
 		return xasprintf("it was stopped after %d seconds", run->seconds);
 	auto_strlist lines = { 0 };
 	strlist_words(&lines, strbuf_text(&run->output), "\n");
+	for (size_t i = lines.count; i-- > 0;)
+		if (str_after(lines.items[i], "#$ ") ||
+		    str_after(lines.items[i], "# --error")) /* from nvcc -v */
+			strlist_remove(&lines, i);
 	strlist_each (line, &lines)
 		for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
 			if (strcasestr(line, signs[i]) && !strstr(line, "warning"))

@@ -39,15 +39,21 @@ static bool choose_unchecked(struct pairing *pairing, const struct pairing_query
 	return !pairing_get(pairing, query, &none) || pairing_store(pairing, query, err);
 }
 
-/* The environment file is for everyone, so a project's own compiler stays out of it. */
+/* The environment file is for everyone, so a project's or a shell's own compiler stays out of it.
+ */
 static bool write_entry_points(const struct toolkit_use *use, const struct pairing *pairing,
                                struct error *err)
 {
 	if (!shims_refresh(use->settings, err))
 		return false;
-	if (!use->project || !use->project->request.gcc)
+	auto_strlist plain = { 0 };
+	env_copy(&plain, use->base);
+	env_set(&plain, "NVCC_CCBIN", NULL);
+	env_set(&plain, "NVCC_PREPEND_FLAGS", NULL);
+	env_set(&plain, "NVCC_APPEND_FLAGS", NULL);
+	if (plain.count == use->base->count && (!use->project || !use->project->request.gcc))
 		return envfile_write(use->settings, use->toolkit, pairing, err);
-	struct pairing_query query = { use->settings, use->toolkit, use->base, NULL };
+	struct pairing_query query = { use->settings, use->toolkit, &plain, NULL };
 	auto_pairing general = { 0 };
 	return choose_unchecked(&general, &query, err) &&
 	       envfile_write(use->settings, use->toolkit, &general, err);

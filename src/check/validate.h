@@ -17,3 +17,10 @@ bool validate(struct verdict *verdict, const struct toolkit_use *use, enum effor
 /* Chooses a compiler without trying it, and writes the shims and the environment file: what
  * validate() also does, for when validation is skipped. */
 bool prepare_unchecked(const struct toolkit_use *use, struct error *err);
+
+/* The first file of the classic layout that it lacks and cannot do without, and what that is for;
+ * or NULL. */
+const char *toolkit_lacks(const struct toolkit *toolkit, const char **role);
+
+/* Adds the command that mends its headers for a new glibc. */
+void glibc_remedy(struct finding *finding, const struct toolkit *toolkit);

@@ -25,6 +25,27 @@ struct pairing_query use_pairing_query(const struct toolkit_use *use)
 	return (struct pairing_query){ use->settings, use->toolkit, use->base, use->project };
 }
 
+/* nvcc, or the compiler that it runs, reads these whatever a build says. */
+void use_variables(const struct toolkit_use *use, struct strlist *found)
+{
+	static const char *const all[] = {
+		"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "INCLUDES",   "LIBRARIES",
+		"CUDAFE_FLAGS",       "PTXAS_FLAGS",       "CPATH",      "CPLUS_INCLUDE_PATH",
+		"GCC_EXEC_PREFIX",    "COMPILER_PATH",     "LD_PRELOAD", "LD_RUN_PATH"
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
+		if (!str_empty(env_get(use->base, all[i])))
+			strlist_add(found, all[i]);
+}
+
+void use_stamp_variables(struct strbuf *buf, const struct toolkit_use *use)
+{
+	auto_strlist variables = { 0 };
+	use_variables(use, &variables);
+	strlist_each (name, &variables)
+		strbuf_printf(buf, "%s=%s;", name, env_get(use->base, name));
+}
+
 void use_stamp(struct strbuf *buf, const struct toolkit_use *use, const struct pairing *pairing)
 {
 	static const char *const files[] = { META_RECORD,        "bin/nvcc",
@@ -39,6 +60,11 @@ void use_stamp(struct strbuf *buf, const struct toolkit_use *use, const struct p
 	strbuf_printf(buf, "%u.%u;%s;%s;", glibc.part[0], glibc.part[1],
 	              str_or(env_get(use->base, "NVCC_PREPEND_FLAGS"), ""),
 	              str_or(env_get(use->base, "NVCC_APPEND_FLAGS"), ""));
+
+	/* Verdicts from before nvcc was given the compiler among its flags do not stand. */
+	if (pairing->compiler.cxx && !pairing->is_default &&
+	    !nvcc_reads_ccbin_variable(use->toolkit->version))
+		strbuf_puts(buf, "-ccbin");
 }
 
 struct finding *verdict_fail(struct verdict *verdict, const char *stage, const char *code,
@@ -93,10 +119,13 @@ static char *host_file(const char *root, const char *toolkit, const char *name)
 	return path_join(dir, name);
 }
 
-static char *stored_path(const struct toolkit_use *use, const struct pairing *pairing)
+static char *stored_path(const struct toolkit_use *use, const struct pairing *pairing,
+                         bool with_variables)
 {
 	auto_strbuf key = { 0 };
 	use_stamp(&key, use, pairing);
+	if (with_variables)
+		use_stamp_variables(&key, use);
 	driver_stamp(&key, use->base);
 	if (!pairing->compiler.cxx)
 		strbuf_printf(&key, "%d %d", use->project ? use->project->request.gcc : 0,
@@ -128,10 +157,15 @@ bool verdict_store(const struct verdict *verdict, const struct toolkit_use *use,
 	row_write(&text, "targets", verdict->targets);
 	if (cause)
 		row_write(&text, "cause", cause->code, cause->message, cause->fix);
-	auto_free char *path = stored_path(use, &verdict->pairing);
+	auto_free char *path = stored_path(use, &verdict->pairing, true);
 	auto_free char *last = host_file(use->settings->root, use->toolkit->name, "last");
+	/* The last verdict is shown in every shell, so one that this shell's variables may have
+	 * caused is not it. */
+	auto_strlist variables = { 0 };
+	use_variables(use, &variables);
+	bool is_general = !variables.count || (!cause && !verdict->pairing.in_flags);
 	return store_gpus(verdict, use, err) &&
-	       fs_write_text(last, strbuf_text(&text), 0644, err) &&
+	       (!is_general || fs_write_text(last, strbuf_text(&text), 0644, err)) &&
 	       fs_write_text(path, strbuf_text(&text), 0644, err);
 }
 
@@ -140,9 +174,14 @@ bool verdict_recall(struct verdict *verdict, const struct toolkit_use *use)
 	struct pairing_query query = use_pairing_query(use);
 	verdict_release(verdict);
 	pairing_recall(&verdict->pairing, &query);
-	auto_free char *path = stored_path(use, &verdict->pairing);
+	auto_free char *path = stored_path(use, &verdict->pairing, true);
 	auto_rows rows = { 0 };
-	if (!rows_try_read(&rows, path) || !kind_named(rows_get(&rows, "verdict"), &verdict->kind))
+	if (!rows_try_read(&rows, path)) {
+		/* What a plain shell has found stands for every other; never the reverse. */
+		str_replace(&path, stored_path(use, &verdict->pairing, false));
+		rows_try_read(&rows, path);
+	}
+	if (!kind_named(rows_get(&rows, "verdict"), &verdict->kind))
 		return false;
 	verdict->targets = xstrdup(rows_get(&rows, "targets"));
 	const struct strlist *cause = rows_find(&rows, "cause");

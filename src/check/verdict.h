@@ -40,6 +40,10 @@ struct toolkit_use {
 };
 
 struct pairing_query use_pairing_query(const struct toolkit_use *use);
+/* Adds the names of the user's variables that bear on every compilation. */
+void use_variables(const struct toolkit_use *use, struct strlist *found);
+/* Adds text that changes with those. */
+void use_stamp_variables(struct strbuf *buf, const struct toolkit_use *use);
 /* Adds text that changes with the toolkit, the host compiler, glibc or nvcc's extra flags. */
 void use_stamp(struct strbuf *buf, const struct toolkit_use *use, const struct pairing *pairing);
 

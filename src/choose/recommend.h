@@ -9,6 +9,7 @@ struct recommendation {
 	struct strlist reasons;
 	char *decider; /* the one reason that weighed most */
 	struct wants wants;
+	bool needs_later_source; /* the first has releases that fit, but not with all the wants */
 	struct {
 		const struct evidence **items;
 		size_t count;

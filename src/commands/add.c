@@ -4,19 +4,9 @@
 static enum status run(struct invocation *call, struct error *err)
 {
 	auto_draft draft = { 0 };
-	if (!root_check_for_writing(call->settings.root, err) || !draft_open(&draft, err))
+	if (!root_check_for_writing(call->settings.root, err) || !draft_open(&draft, err) ||
+	    !draft_add_items(&draft, call, &call->arguments, err))
 		return STATUS_FAILED;
-	bool was_pinned = draft_has(&draft, "version");
-	strlist_each (item, &call->arguments)
-		if (!draft_add_item(&draft, item, err))
-			return STATUS_FAILED;
-	if (!was_pinned && !draft_infer(&draft, call, NULL, err))
-		return STATUS_FAILED;
-	if (!draft.path || (!*draft.saved && !draft_has(&draft, "version"))) {
-		error_set(err, "there is no " PROJECT_FILE " here, and no project that uses CUDA");
-		error_hint(err, "run 'cudaenv local VERSION' in the project first");
-		return STATUS_USAGE;
-	}
 	return draft_settle(&draft, call, err);
 }
 

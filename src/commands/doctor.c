@@ -1,10 +1,15 @@
 #include "base/environ.h"
 #include "base/path.h"
 #include "commands/command.h"
+#include "commands/relay.h"
+#include "doctor/build_log.h"
 #include "doctor/diagnose.h"
 #include "doctor/examine.h"
 #include "machine/homes.h"
 #include "machine/host.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 /* What is shown before the findings: labelled lines for people, and the same as JSON. */
 struct overview {
@@ -223,8 +228,31 @@ static bool look_at_file(const struct invocation *call, struct overview *overvie
 	return true;
 }
 
+static bool look_at_log(const struct invocation *call, struct overview *overview,
+                        struct findings *findings, struct error *err)
+{
+	const char *name = option(call, "log");
+	auto_close int fd =
+	        str_eq(name, "-") ? dup(STDIN_FILENO) : open(name, O_RDONLY | O_CLOEXEC);
+	auto_strbuf tail = { 0 };
+	if (fd < 0 || !tail_read(&tail, fd)) {
+		error_errno(err, "cannot read '%s'", name);
+		return error_hint(err,
+		                  "name a file with the build's output, or '-' for standard input");
+	}
+	auto_observations observed = { 0 };
+	observe_machine(&observed, &call->settings);
+	line(overview, "log", "%s", name);
+	json_object_set_new(overview->json, "log", json_text(name));
+	tell_toolkit(overview, &observed);
+	build_log_explain(&(struct failed_build){ &call->settings, &observed.patient, NULL },
+	                  strbuf_text(&tail), tail.length, findings);
+	return true;
+}
+
 /* Nothing is wrapped, so that a path or a fix can be copied whole. */
-static void print_text(const struct overview *overview, const struct findings *findings)
+static void print_text(const struct overview *overview, const struct findings *findings,
+                       const char *if_none)
 {
 	array_each (row, &overview->lines)
 		ui_prose(15, "%-14s %s", row->items[0], row->items[1]);
@@ -236,14 +264,19 @@ static void print_text(const struct overview *overview, const struct findings *f
 	}
 	if (!findings_first(findings, SEVERITY_ERROR) &&
 	    !findings_first(findings, SEVERITY_WARNING))
-		ui_result("\nno problem found");
+		ui_result("\n%s", if_none);
 }
 
 static enum status run(struct invocation *call, struct error *err)
 {
 	CLEANUP(overview_release) struct overview overview = { .json = json_object() };
 	auto_findings findings = { 0 };
-	if (!argument(call, 0))
+	if (option(call, "log") && argument(call, 0))
+		return usage_error(call, err, "name a program or a log, and not both");
+	if (option(call, "log")) {
+		if (!look_at_log(call, &overview, &findings, err))
+			return STATUS_FAILED;
+	} else if (!argument(call, 0))
 		look_at_machine(call, &overview, &findings);
 	else if (!look_at_file(call, &overview, &findings, err))
 		return STATUS_FAILED;
@@ -251,17 +284,24 @@ static enum status run(struct invocation *call, struct error *err)
 	if (option(call, "json"))
 		ui_json(json_incref(overview.json));
 	else
-		print_text(&overview, &findings);
+		print_text(&overview, &findings,
+		           option(call, "log") ? "nothing in it points to CUDA"
+		                               : "no problem found");
 	return status_of(!findings_first(&findings, SEVERITY_ERROR));
 }
 
 const struct command doctor_command = {
 	.name = "doctor",
-	.usage = "[FILE]",
-	.summary = "Diagnose this machine, or one program",
+	.usage = "[FILE | --log FILE]",
+	.summary = "Diagnose this machine, one program, or a failed build",
 	.details =
 	        "Shows the GPUs, driver, toolkit, compiler and Python frameworks, then what is wrong, worst first, each with a fix. With a program or a .so, shows where its CUDA libraries would come from, and whether it has code for the GPU. Changes nothing. The status is 1 if there is an error. 'man cudaenv-doctor' explains each code.",
-	.options = (const struct command_option[]){ OPTION_JSON, { 0 } },
+	.options =
+	        (const struct command_option[]){
+	                { "log", "FILE",
+	                  "explain a failed build from its output; - is standard input" },
+	                OPTION_JSON,
+	                { 0 } },
 	.most = 1,
 	.run = run,
 };

@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "commands/installing.h"
+#include "doctor/bypass.h"
 #include "install/locking.h"
 #include "project/workspace.h"
 #include "select/selection.h"
@@ -207,6 +208,9 @@ static enum status install_text(struct draft *draft, struct invocation *call,
 	if (status != STATUS_DONE || option(call, "dry-run"))
 		return status;
 
+	if (build_needs_cc(&toolkit, &args->project, &draft->needs.facts) &&
+	    !draft_has(draft, "export_cc") && !draft_change(draft, &export_cc_change, err))
+		return STATUS_FAILED;
 	return status_of(drop_absent(draft, &toolkit, err));
 }
 

@@ -39,7 +39,7 @@ static bool add_components(struct draft *draft, struct error *err)
 			continue;
 		strlist_add(&parts, want->name);
 		strlist_take(&reasons, reason_line(want));
-		if (!want->required)
+		if (!want->required && !draft->choice.needs_later_source)
 			strlist_add(&draft->hoped, want->name);
 	}
 	auto_free char *value = strlist_join(&parts, ", ");

@@ -1,5 +1,7 @@
 #include "commands/edit.h"
 
+#include "base/path.h"
+
 static char *name_of(const char *item)
 {
 	return str_lower(xstrndup(item, strcspn(item, "@=")));
@@ -56,7 +58,7 @@ static bool add_component(struct draft *draft, const char *name, struct error *e
 	       draft_set_component(draft, request.parts.items[0], true, err);
 }
 
-bool draft_add_item(struct draft *draft, const char *item, struct error *err)
+static bool add_item(struct draft *draft, const char *item, struct error *err)
 {
 	auto_free char *name = name_of(item);
 	const char *value = item[strlen(name)] ? item + strlen(name) + 1 : NULL;
@@ -72,6 +74,25 @@ bool draft_add_item(struct draft *draft, const char *item, struct error *err)
 	value = value ? value : "latest";
 	return check_value(name, value, err) &&
 	       draft_change(draft, &(struct project_change){ name, .value = value }, err);
+}
+
+bool draft_add_items(struct draft *draft, struct invocation *call, const struct strlist *items,
+                     struct error *err)
+{
+	bool was_pinned = draft_has(draft, "version");
+	strlist_each (item, items)
+		if (!add_item(draft, item, err))
+			return false;
+	if (!was_pinned && !draft_infer(draft, call, NULL, err))
+		return false;
+	if (!*draft->saved && !draft_has(draft, "version")) {
+		error_set(err, "there is no " PROJECT_FILE " here, and no project that uses CUDA");
+		error_hint(err, "to start one in this directory, also add 'version=VERSION'");
+		return error_as(err, ERROR_USAGE);
+	}
+	if (!draft->path)
+		draft->path = path_resolve(PROJECT_FILE);
+	return true;
 }
 
 bool draft_remove_item(struct draft *draft, const char *item, struct error *err)

@@ -3,8 +3,10 @@
 
 #include "commands/draft.h"
 
-/* "npp", "cudnn@9", "gcc@11" or "KEY=VALUE". */
-bool draft_add_item(struct draft *draft, const char *item, struct error *err);
+/* Each is like "npp", "cudnn@9", "gcc@11" or "KEY=VALUE". In a project that had no pin, the rest is
+ * inferred. */
+bool draft_add_items(struct draft *draft, struct invocation *call, const struct strlist *items,
+                     struct error *err);
 /* A component, a library or a key. It is an error if the file does not have it. */
 bool draft_remove_item(struct draft *draft, const char *item, struct error *err);
 

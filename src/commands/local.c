@@ -1,5 +1,6 @@
 #include "base/fs.h"
 #include "commands/switching.h"
+#include "doctor/bypass.h"
 #include "select/project_edit.h"
 #include "select/root.h"
 
@@ -30,17 +31,38 @@ static enum status show(struct error *err)
 	return STATUS_DONE;
 }
 
+/* Names what would bypass the pin, and gives the compiler to a build that would take another. */
+static bool suit_build(const struct session *session, char **text, struct error *err)
+{
+	const struct selection *selection = &session->selection;
+	auto_free char *top = path_parent(selection->project.path);
+	auto_free char *said = project_value(*text, export_cc_change.key);
+	auto_project_facts facts = { 0 };
+	auto_findings findings = { 0 };
+	if (selection->toolkit.name && !path_same(top, str_or(home_directory(), "/")))
+		project_read(&facts, top, &(struct reading_options){ 0 });
+	bypass_by_path(&(struct patient){ selection, &selection->toolkit, true }, &facts,
+	               &findings);
+	ui_findings(&findings);
+	if (said || !str_ends(selection->project.path, PROJECT_FILE) ||
+	    !build_needs_cc(&selection->toolkit, &selection->project, &facts))
+		return true;
+	report(REPORT_NOTE, "also setting export_cc, since %s", export_cc_change.reason);
+	str_replace(text, project_edit(selection->project.path, *text, &export_cc_change, err));
+	return *text != NULL;
+}
+
 /* Validates the project as it will be once the text is saved. */
-static bool try_out(struct invocation *call, const char *path, const char *text, struct error *err)
+static bool try_out(struct invocation *call, const char *path, char **text, struct error *err)
 {
 	auto_session session = { .settings = &call->settings };
 	struct project *project = &session.selection.project;
 	activation_base(&session.base);
-	if (!project_parse(project, path, text, err))
+	if (!project_parse(project, path, *text, err))
 		return false;
 	if (selection_resolve(&session.selection, &call->settings, ORIGIN_PROJECT,
 	                      &project->request.version, err))
-		return switch_allowed(call, &session, err);
+		return switch_allowed(call, &session, err) && suit_build(&session, text, err);
 	if (err->kind != ERROR_ABSENT)
 		return false;
 	/* The message would name a file that does not say so yet. */
@@ -78,7 +100,7 @@ static enum status run(struct invocation *call, struct error *err)
 	                                                     .value = wanted ? spec.text : NULL },
 	                           err)
 	            : NULL;
-	if (!text || (wanted && !try_out(call, path, text, err)) || !project_save(path, text, err))
+	if (!text || (wanted && !try_out(call, path, &text, err)) || !project_save(path, text, err))
 		return STATUS_FAILED;
 	if (wanted)
 		report(REPORT_INFO, "%s now asks for %s", path, spec.text);

@@ -1,6 +1,8 @@
 /* The start of both cudaenv and libexec/cudaenv/cudaenv-store. */
+#include "activate/preload.h"
 #include "commands/command.h"
 
+#include <dlfcn.h>
 #include <locale.h>
 
 static bool is_help(const char *word)
@@ -61,10 +63,21 @@ static enum status dispatch(struct invocation *call, struct error *err)
 	return call->command->run(call, err);
 }
 
+/* In a project with 'redirect', cudaenv is one of the programs that the library is loaded into. */
+static void see_real_paths(void)
+{
+	__typeof__(&cudaenv_redirect_suspend) suspend = NULL;
+	if (getenv(REDIRECT_VARIABLE))
+		*(void **)&suspend = dlsym(RTLD_DEFAULT, "cudaenv_redirect_suspend");
+	if (suspend)
+		suspend();
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 1)
 		return STATUS_USAGE;
+	see_real_paths();
 	/* libarchive cannot read a name that is not ASCII in the C locale. */
 	if (has_all_commands)
 		setlocale(LC_CTYPE, "C.UTF-8");

@@ -121,7 +121,8 @@ void session_activate(struct session *session, bool validating)
 		auto_free char *unmet = nvcc ? NULL : ui_error_text(&broken);
 		activate(&session->active,
 		         &(struct activation){ session->settings, &selection->toolkit,
-		                               &selection->project, &verdict.pairing, unmet },
+		                               &selection->project, &verdict.pairing, unmet,
+		                               session->building },
 		         &session->base);
 	} else {
 		env_copy(&session->active.env, &session->base);
@@ -130,6 +131,10 @@ void session_activate(struct session *session, bool validating)
 		report(REPORT_NOTE,
 		       "LD_LIBRARY_PATH is left alone, so as not to shadow %s ('library_path = on' overrides)",
 		       session->active.shadowed);
+	auto_free char *corrected = strlist_join(&session->active.corrected, ", ");
+	if (*corrected && !session->settings->quiet)
+		report(REPORT_NOTE, "setting aside what does not fit CUDA %s in %s",
+		       selection->toolkit.name, corrected);
 	if (selection->origin == ORIGIN_ARGUMENT) {
 		env_set(&session->active.env, VERSION_VARIABLE, selection_name(selection));
 		strlist_add(&session->active.names, VERSION_VARIABLE);
@@ -145,7 +150,8 @@ void verdict_say_findings(const struct verdict *verdict, const char *toolkit)
 		              verdict->stage, cause->message);
 		if (verdict->evidence)
 			strbuf_printf(&text, "\n    %s", verdict->evidence);
-		ui_finding(&(struct finding){ SEVERITY_ERROR, cause->code, text.data, cause->fix });
+		ui_finding(&(struct finding){ SEVERITY_ERROR, cause->code, text.data,
+		                              .fix = cause->fix });
 	}
 	array_each (finding, &verdict->findings)
 		if (finding != cause && finding->severity != SEVERITY_NOTE)

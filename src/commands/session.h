@@ -11,6 +11,7 @@ struct session {
 	struct selection selection;
 	struct strlist base; /* ours, with no toolkit active */
 	struct activated active;
+	bool building; /* as in struct activation */
 	bool unproven; /* the active toolkit has no verdict on this host */
 };
 #define auto_session CLEANUP(session_release) struct session

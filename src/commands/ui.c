@@ -199,10 +199,15 @@ json_t *json_texts(const struct strlist *list)
 json_t *json_findings(const struct findings *findings)
 {
 	json_t *array = json_array();
-	array_each (finding, findings)
-		json_array_append_new(array, json_pack("{s:s,s:s,s:o,s:o}", "code", finding->code,
-		                                       "severity", severity_name(finding->severity),
-		                                       "message", json_text(finding->message),
-		                                       "fix", json_text(finding->fix)));
+	array_each (finding, findings) {
+		json_t *remedy = json_array();
+		array_each (command, &finding->remedy)
+			json_array_append_new(remedy, json_texts(command));
+		json_array_append_new(array,
+		                      json_pack("{s:s,s:s,s:o,s:o,s:o}", "code", finding->code,
+		                                "severity", severity_name(finding->severity),
+		                                "message", json_text(finding->message), "fix",
+		                                json_text(finding->fix), "remedy", remedy));
+	}
 	return array;
 }

@@ -9,14 +9,16 @@ static const struct {
 	{ "no-driver", rule_shared },
 	{ "no-gpu", rule_shared },
 	{ "driver-failed", rule_shared },
-	{ "driver-too-old", rule_shared },
-	{ "ptx-jit-unavailable", rule_shared },
+	{ "driver-too-old", rule_release },
+	{ "ptx-jit-unavailable", rule_release },
 	{ "driver-library-mismatch", rule_shared },
 	{ "stub-on-library-path", rule_stub },
 	{ "compat-shadows-driver", rule_wrong_driver_library },
 	{ "wsl-driver-shadowed", rule_wrong_driver_library },
-	{ "gpu-too-new", rule_shared },
-	{ "gpu-too-old", rule_shared },
+	{ "gpu-too-new", rule_release },
+	{ "gpu-too-old", rule_release },
+	{ "gpu-target-missing", rule_own_target },
+	{ "toolkit-incomplete", rule_incomplete },
 	{ "host-compiler", rule_host_compiler },
 	{ "glibc-headers", rule_glibc_headers },
 	{ "tmpdir-unusable", rule_tmpdir },
@@ -25,14 +27,19 @@ static const struct {
 	{ "runtime-only", rule_runtime_only },
 	{ "cuda-home-invalid", rule_cuda_home },
 	{ "mixed-toolkits", rule_mixed_toolkits },
+	{ "inherited-variable", rule_inherited },
+	{ "fixed-path", rule_fixed_path },
 	{ "rc-file-override", rule_rc_override },
 	{ "hook-missing", rule_hook_missing },
 	{ "framework-mismatch", rule_framework },
+	{ "missing-component", rule_framework_parts },
+	{ "ptxas-mismatch", rule_ptxas },
 	{ "shadowed-library", rule_shadowed_library },
 	{ "libdevice-not-found", rule_libdevice },
 	{ "stale-build-tree", rule_build_trees },
 	{ "ccache-through-shim", rule_ccache },
 	{ "check-failed", rule_check_failed },
+	{ "library-failed", rule_library_failed },
 };
 
 void fix_variable(struct finding *finding, const char *name, const char *value)
@@ -42,34 +49,6 @@ void fix_variable(struct finding *finding, const char *name, const char *value)
 		finding_fix(finding, "export %s=%s", name, quoted);
 	else
 		finding_fix(finding, "unset %s", name);
-}
-
-void fix_from_hint(struct finding *finding, const char *hint)
-{
-	const char *command = str_after(str_or(hint, ""), "run '");
-	if (command && str_ends(command, "'") && !strstr(command, "', or"))
-		finding_fix(finding, "%.*s", (int)strlen(command) - 1, command);
-	else
-		finding_fix(finding, "%s", str_or(hint, ""));
-}
-
-void fix_by_switching(struct finding *finding, const struct observations *observed,
-                      const char *version)
-{
-	const char *scope =
-	        observed->selection.origin == ORIGIN_SHELL ? "shell"
-	        : observed->workspace.project || observed->selection.origin == ORIGIN_PROJECT
-	                ? "local"
-	                : "global";
-	finding_fix(finding, "cudaenv install %s && cudaenv %s %s", version, scope, version);
-}
-
-struct finding *findings_add_copy(struct findings *out, const struct finding *finding)
-{
-	struct finding *copy =
-	        findings_add(out, finding->severity, finding->code, "%s", finding->message);
-	finding_fix(copy, "%s", finding->fix);
-	return copy;
 }
 
 void findings_sort(struct findings *findings)

@@ -8,4 +8,3 @@ void diagnose(const struct observations *observed, struct findings *out);
 
 /* Keeps the order within each severity. */
 void findings_sort(struct findings *findings);
-struct finding *findings_add_copy(struct findings *out, const struct finding *finding);

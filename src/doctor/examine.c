@@ -58,7 +58,7 @@ static unsigned major_of(const char *soname)
 
 static unsigned major_needed(const struct link_map *map)
 {
-	unsigned major = 0;
+	unsigned major = map->items[0].binary.release.part[0];
 	array_each (library, map) {
 		major = major_of(library->name) > major ? major_of(library->name) : major;
 		array_each (code, &library->binary.code)
@@ -68,13 +68,33 @@ static unsigned major_needed(const struct link_map *map)
 	return major;
 }
 
-static void fix_missing(struct finding *finding, const struct observations *observed,
-                        const struct link_map *map, const char *soname)
+/* The releases that have a library, as a version; NULL if nothing tells. */
+static char *releases_having(const char *soname, unsigned likely_major)
+{
+	const char *only = row_field(cuda_library(soname), SONAME_RELEASES);
+	struct version number =
+	        version_of(strstr(soname, ".so.") ? strstr(soname, ".so.") + strlen(".so.") : NULL);
+	unsigned major = major_of(soname) ? major_of(soname) : likely_major;
+	if (major_of(soname) && major < 11)
+		return version_text(number, 2);
+	if (str_eq(only, "-"))
+		return major ? xasprintf("%u", major) : NULL;
+	struct spec allowed = spec_of(only);
+	if (!spec_matches(&allowed, (struct version){ { major, 8 }, 2 }) &&
+	    !spec_matches(&allowed, (struct version){ { major, 0 }, 2 }))
+		major = 0;
+	if (major && spec_matches(&allowed, (struct version){ { major, 99 }, 2 }))
+		return xasprintf("%u", major);
+	return major ? xasprintf(">=%u,%s", major, only) : xstrdup(only);
+}
+
+void cure_missing_library(struct finding *finding, const struct settings *settings,
+                          const struct patient *patient, const char *soname, unsigned likely_major)
 {
 	const char *part = row_field(cuda_library(soname), SONAME_PART);
 	auto_free char *inside = path_join("lib64", soname);
 	auto_toolkits toolkits = { 0 };
-	toolkits_list(&toolkits, observed->settings);
+	toolkits_list(&toolkits, settings);
 	for (size_t i = toolkits.count; i-- > 0;) {
 		auto_free char *home = str_shell_quote(toolkits.items[i].path);
 		if (path_has(toolkits.items[i].path, inside)) {
@@ -85,15 +105,25 @@ static void fix_missing(struct finding *finding, const struct observations *obse
 			return;
 		}
 	}
-	unsigned major = major_of(soname) ? major_of(soname) : major_needed(map);
-	auto_free char *version = major ? xasprintf("%u", major) : xstrdup("auto");
-	const char *number = str_eq(part, "cudnn") ? strstr(soname, ".so.") : NULL;
-	if (str_eq(part, "driver"))
+	if (str_eq(part, "driver")) {
 		finding_fix(finding,
 		            "install the NVIDIA driver, or start the container with --gpus all");
-	else
-		finding_fix(finding, "cudaenv install %s --with %s%s%s", version, part,
-		            number ? "@" : "", number ? number + strlen(".so.") : "");
+		return;
+	}
+	if (is_library(part) && !library_field(part, LIBRARY_ASK)) {
+		finding_fix(finding,
+		            "download its archive, then run 'cudaenv install --with ./FILE'");
+		return;
+	}
+	auto_free char *version = releases_having(soname, likely_major);
+	struct spec fitting = spec_of(str_or(version, "latest"));
+	const char *number = str_eq(part, "cudnn") ? strstr(soname, ".so.") : NULL;
+	auto_free char *item =
+	        number ? xasprintf("%s@%u", part, version_of(number + strlen(".so.")).part[0])
+	               : xstrdup(part);
+	bool stays = patient->selection->toolkit.name &&
+	             spec_matches(&fitting, patient->toolkit->version);
+	cure_by_adding(finding, patient, stays ? NULL : fitting.text, item);
 }
 
 static void check_found(const struct observations *observed, const struct link_map *map,
@@ -101,10 +131,11 @@ static void check_found(const struct observations *observed, const struct link_m
 {
 	const char *path = library->binary.path;
 	if (!path) {
-		fix_missing(findings_add(out, SEVERITY_ERROR, "library-missing",
-		                         "%s needs %s, which the loader will not find",
-		                         map->items[library->parent].name, library->name),
-		            observed, map, library->name);
+		cure_missing_library(findings_add(out, SEVERITY_ERROR, "library-missing",
+		                                  "%s needs %s, which the loader will not find",
+		                                  map->items[library->parent].name, library->name),
+		                     observed->settings, &observed->patient, library->name,
+		                     major_needed(map));
 	} else if (library_is_stub(path) && !findings_get(out, "stub-on-library-path")) {
 		auto_free char *dir = path_parent(path);
 		auto_free char *command = library_path_without(&observed->env, dir);
@@ -182,6 +213,57 @@ static void check_code(const struct observations *observed, const struct loaded 
 		            gpu->sm, gpu->sm);
 }
 
+/* The file is built already, so another toolkit alone would change nothing. */
+static void check_driver(const struct observations *observed, const struct link_map *map,
+                         struct findings *out)
+{
+	struct driver alone = { .cuda = observed->driver.cuda,
+		                .release = observed->driver.release };
+	struct version release = { { major_needed(map), 0 }, 2 };
+	size_t before = out->count;
+	if (observed->driver.state == DRIVER_READY)
+		release_findings(release, NULL, &alone, out);
+	if (out->count > before)
+		finding_fix(
+		        &out->items[before],
+		        "take a build or wheel for CUDA %u, or compile it again with that; or upgrade the driver to at least %s",
+		        alone.cuda.part[0],
+		        str_or(release_field(release, RELEASE_DRIVER), "the newest"));
+}
+
+/* As far as the file tells: by its machine code, else by its PTX, else the major version alone. */
+static struct version built_with(const struct binary *binary)
+{
+	if (binary->release.count)
+		return binary->release;
+	array_each (code, &binary->code)
+		if (code->ptx && release_of_ptx(code->isa).count)
+			return release_of_ptx(code->isa);
+	strlist_each (name, &binary->needed)
+		if (major_of(name))
+			return (struct version){ { major_of(name) }, 1 };
+	return version_of(NULL);
+}
+
+static void check_origin(const struct observations *observed, const struct link_map *map,
+                         struct findings *out)
+{
+	const struct binary *binary = &map->items[0].binary;
+	const struct toolkit *toolkit = &observed->selection.toolkit;
+	struct version release = built_with(binary);
+	bool same_ptx = !binary->release.count && version_begins(release, version_of("12.5")) &&
+	                version_begins(toolkit->version, version_of("12.6"));
+	if (observed->selection.origin != ORIGIN_PROJECT || !toolkit->name || !release.count ||
+	    same_ptx || version_begins(toolkit->version, release))
+		return;
+	auto_free char *text = version_text(release, 2);
+	finding_fix(
+	        findings_add(out, SEVERITY_WARNING, "other-release",
+	                     "%s was built with CUDA %s, and %s chooses %s", map->items[0].name,
+	                     text, observed->cause, toolkit->name),
+	        "build it afresh with 'cudaenv run'; 'cudaenv doctor' says whether the build bypasses the pin");
+}
+
 void examine(const struct observations *observed, const struct link_map *map, struct findings *out)
 {
 	bool uses_cuda = false;
@@ -192,11 +274,8 @@ void examine(const struct observations *observed, const struct link_map *map, st
 		return;
 	array_each (finding, &observed->shared)
 		findings_add_copy(out, finding);
-	struct driver alone = { .cuda = observed->driver.cuda,
-		                .release = observed->driver.release };
-	if (observed->driver.state == DRIVER_READY)
-		release_findings((struct version){ { major_needed(map), 0 }, 2 }, NULL, &alone,
-		                 out);
+	check_driver(observed, map, out);
+	check_origin(observed, map, out);
 	array_each (library, map) {
 		if (library > map->items && cuda_library(library->name))
 			check_found(observed, map, library, out);

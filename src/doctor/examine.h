@@ -13,3 +13,7 @@ const struct device_code *code_for_gpu(const struct binary *binary, int sm);
 char *code_name(const struct device_code *code);
 /* Those of all its code, machine code first. */
 void code_names(const struct binary *binary, struct strlist *names);
+
+/* For a name that cuda_library() knows. `likely_major` is that of the program's CUDA, or 0. */
+void cure_missing_library(struct finding *finding, const struct settings *settings,
+                          const struct patient *patient, const char *soname, unsigned likely_major);

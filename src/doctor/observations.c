@@ -82,35 +82,21 @@ static void judge_release(struct observations *observed)
 	if (!toolkit->name || observed->driver.state != DRIVER_READY)
 		return;
 	bool may_run = toolkit->composed || !workspace_owns(&observed->workspace, toolkit->path);
-	auto_free char *targets = may_run ? toolkit_targets(toolkit, &observed->guarded) : NULL;
-	release_findings(toolkit->version, targets, &observed->driver, &observed->shared);
+	observed->targets = may_run ? toolkit_targets(toolkit, &observed->guarded) : NULL;
+	release_findings(toolkit->version, observed->targets, &observed->driver, &observed->shared);
 	if (release_outruns_driver(toolkit->version, &observed->driver) &&
 	    !findings_get(&observed->shared, "driver-too-old"))
 		release_ptx_finding(toolkit->version, &observed->driver, &observed->shared);
 }
 
-/* The last -ccbin among the flags, or NULL. */
-static char *ccbin_among(const char *flags)
-{
-	auto_strlist words = { 0 };
-	const char *name = NULL;
-	strlist_words(&words, flags, " \t=\"");
-	for (size_t i = 1; i < words.count; i++)
-		if (str_has_word("-ccbin --compiler-bindir", words.items[i - 1]))
-			name = words.items[i];
-	return xstrdup(name);
-}
-
 /* The compiler that a variable hands to nvcc, or NULL. */
 static char *named_compiler(struct observations *observed)
 {
-	static const char *const flags[] = { "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS" };
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
-		char *name = ccbin_among(env_get(&observed->env, flags[i]));
-		if (name) {
-			observed->compiler_cause = xstrdup(flags[i]);
-			return name;
-		}
+	const char *variable = NULL;
+	char *flagged = ccbin_in_flags(&observed->env, &variable);
+	if (flagged) {
+		observed->compiler_cause = xstrdup(variable);
+		return flagged;
 	}
 	const char *name = env_get(&observed->env, "NVCC_CCBIN");
 	if (str_empty(name) || !nvcc_reads_ccbin_variable(observed->toolkit->version))
@@ -181,17 +167,22 @@ void observe_machine(struct observations *observed, const struct settings *setti
 	if (!driver_wsl_finding(&observed->driver, &observed->env, settings->system_root,
 	                        &observed->shared))
 		driver_findings(&observed->driver, &observed->env, &observed->shared);
+	find_toolkit(observed);
+	observed->patient = (struct patient){ &observed->selection, observed->toolkit,
+		                              observed->workspace.project != NULL };
 }
 
 void observe(struct observations *observed, const struct settings *settings)
 {
 	observe_machine(observed, settings);
 	rc_lines_read(&observed->rc, &observed->env, settings->system_root);
-	find_toolkit(observed);
 	judge_release(observed);
 	find_compiler(observed);
 	python_find(&observed->python, observed->workspace.project, settings, &observed->env);
 	frameworks_installed(&observed->frameworks, &observed->python);
+	if (observed->workspace.project)
+		project_read(&observed->facts, observed->workspace.project,
+		             &(struct reading_options){ 0 });
 }
 
 void observations_release(struct observations *observed)
@@ -213,4 +204,6 @@ void observations_release(struct observations *observed)
 	error_release(&observed->no_pairing);
 	python_release(&observed->python);
 	frameworks_release(&observed->frameworks);
+	project_facts_release(&observed->facts);
+	free(observed->targets);
 }

@@ -2,9 +2,11 @@
  * program of the project. */
 #pragma once
 
+#include "doctor/cures.h"
 #include "doctor/rcfiles.h"
 #include "machine/driver.h"
 #include "machine/pairing.h"
+#include "project/facts.h"
 #include "project/frameworks.h"
 #include "project/workspace.h"
 #include "select/selection.h"
@@ -36,11 +38,14 @@ struct observations {
 
 	struct python python;
 	struct frameworks frameworks;
+	struct project_facts facts;
+	char *targets; /* that the toolkit lists; NULL if it was not asked */
+	struct patient patient;
 };
 #define auto_observations CLEANUP(observations_release) struct observations
 
 void observe(struct observations *observed, const struct settings *settings);
-/* Only the environment, the workspace and the driver. */
+/* Only the environment, the workspace, the driver and the toolkit. */
 void observe_machine(struct observations *observed, const struct settings *settings);
 void observations_release(struct observations *observed);
 

@@ -18,11 +18,6 @@ struct rule_run {
 
 /* "export NAME=value", or "unset NAME" for NULL. */
 void fix_variable(struct finding *finding, const char *name, const char *value);
-/* The command alone, if the hint is no more than "run 'COMMAND'". */
-void fix_from_hint(struct finding *finding, const char *hint);
-/* The commands that install a release, and choose it here. */
-void fix_by_switching(struct finding *finding, const struct observations *observed,
-                      const char *version);
 
 typedef void rule(const struct rule_run *at);
 
@@ -33,3 +28,7 @@ rule rule_host_compiler, rule_glibc_headers, rule_tmpdir, rule_check_failed;
 rule rule_pin_not_installed, rule_pin_invalid, rule_runtime_only, rule_cuda_home;
 rule rule_mixed_toolkits, rule_rc_override, rule_hook_missing;
 rule rule_framework, rule_shadowed_library, rule_libdevice, rule_build_trees, rule_ccache;
+
+rule rule_framework_parts, rule_ptxas;
+rule rule_release, rule_own_target, rule_incomplete, rule_inherited, rule_fixed_path,
+        rule_library_failed;

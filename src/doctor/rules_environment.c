@@ -1,5 +1,6 @@
 /* The rules about variables, search paths and the shell's start-up files. */
 #include "activate/activate.h"
+#include "activate/inherited.h"
 #include "doctor/rules.h"
 
 static const char *const home_variables[] = { "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT",
@@ -8,32 +9,28 @@ static const char *const home_variables[] = { "CUDA_HOME", "CUDA_PATH", "CUDAToo
 void rule_pin_not_installed(const struct rule_run *at)
 {
 	const struct error *unmet = &at->observed->unmet;
-	if (unmet->message && unmet->kind == ERROR_ABSENT)
-		fix_from_hint(flag(at, SEVERITY_ERROR, "%s", unmet->message), unmet->hint);
+	const struct selection *selection = &at->observed->selection;
+	const struct spec *version = &selection->request.version;
+	if (!unmet->message || unmet->kind != ERROR_ABSENT)
+		return;
+	struct finding *finding = flag(at, SEVERITY_ERROR, "%s", unmet->message);
+	finding_fix(finding, "%s", str_or(unmet->hint, ""));
+	if (version->kind != SPEC_RANGE && !version_of(version->text).count)
+		return;
+	auto_strlist words = { 0 };
+	strlist_words(&words, "cudaenv install", " ");
+	if (!lockfile_holds(&selection->lock) && !version->narrowed)
+		request_words(&selection->request, &words);
+	finding_add_command(finding, (const char *const *)words.items, words.count);
+	finding_spell_remedy(finding);
 }
 
 void rule_pin_invalid(const struct rule_run *at)
 {
 	const struct error *unmet = &at->observed->unmet;
 	if (unmet->message && unmet->kind != ERROR_ABSENT)
-		fix_from_hint(flag(at, SEVERITY_ERROR, "%s", unmet->message),
-		              str_or(unmet->hint, "correct that line, or remove it"));
-}
-
-void rule_runtime_only(const struct rule_run *at)
-{
-	const struct observations *observed = at->observed;
-	if (!observed->toolkit->name || toolkit_can_compile(observed))
-		return;
-	auto_free char *minor = version_text(observed->toolkit->version, 2);
-	struct finding *finding =
-	        flag(at, toolkit_is_chosen(observed) ? SEVERITY_ERROR : SEVERITY_WARNING,
-	             "%s, chosen by %s, has no bin/nvcc: it can run programs, but not build them",
-	             observed->toolkit->path, observed->cause);
-	if (toolkit_is_installed(observed->toolkit))
-		finding_fix(finding, "cudaenv verify --repair %s", observed->toolkit->name);
-	else
-		fix_by_switching(finding, observed, minor);
+		finding_fix(flag(at, SEVERITY_ERROR, "%s", unmet->message), "%s",
+		            str_or(unmet->hint, "correct that line, or remove it"));
 }
 
 /* Why a directory cannot serve as a toolkit's home, or NULL. */
@@ -169,6 +166,27 @@ void rule_mixed_toolkits(const struct rule_run *at)
 	compare_libraries(at);
 }
 
+/* Activation sets these right, so they came after it, or there was none. */
+void rule_inherited(const struct rule_run *at)
+{
+	const struct observations *observed = at->observed;
+	auto_strlist env = { 0 };
+	auto_strlist names = { 0 };
+	env_copy(&env, &observed->env);
+	if (toolkit_can_compile(observed) && is_applied(observed))
+		inherited_correct(&env, observed->toolkit, false, &names);
+	strlist_each (name, &names)
+		if (!str_eq(name, "CUDA_ROOT") &&
+		    !(observed->selection.project.arch.count && strstr(name, "ARCH")))
+			fix_variable(flag(at, SEVERITY_WARNING, "%s=%.200s %s CUDA %s", name,
+			                  env_get(&observed->env, name),
+			                  strstr(name, "ARCH")
+			                          ? "has targets that are unknown to"
+			                          : "leads builds to another toolkit than",
+			                  observed->toolkit->name),
+			             name, env_get(&env, name));
+}
+
 /* Whether a value in an rc file stands for another toolkit than the chosen one. */
 static bool leads_elsewhere(const struct observations *observed, const char *variable,
                             const char *value)
@@ -220,16 +238,16 @@ void rule_rc_override(const struct rule_run *at)
 		if (!toolkit_is_chosen(observed) || !line->variable ||
 		    strstr(line->file, "/etc/") || !overrides(observed, line))
 			continue;
-		auto_free char *file = str_shell_quote(line->file);
+		auto_free char *edit = xasprintf("%zus/^/: # /", line->number);
 		const char *loser = str_eq(line->variable, VERSION_VARIABLE)
 		                            ? observed->selection.project.path
 		                            : observed->cause;
 		/* ':' stays behind, since the line may be all that an 'if' holds. */
-		finding_fix(flag(at, SEVERITY_WARNING,
-		                 "%s:%zu%s overrides the toolkit that %s chooses: %s", line->file,
-		                 line->number, line->after_hook ? ", after the hook," : "", loser,
-		                 line->text),
-		            "sed -i --follow-symlinks '%zus/^/: # /' %s", line->number, file);
+		struct finding *finding = flag(
+		        at, SEVERITY_WARNING, "%s:%zu%s overrides the toolkit that %s chooses: %s",
+		        line->file, line->number, line->after_hook ? ", after the hook," : "",
+		        loser, line->text);
+		finding_cure(finding, "sed", "-i", "--follow-symlinks", edit, line->file);
 	}
 }
 

@@ -1,7 +1,9 @@
 /* The rules about the driver, the GPUs and compiling. */
 #include "base/fs.h"
 #include "base/process.h"
+#include "check/validate.h"
 #include "check/verdict.h"
+#include "doctor/bypass.h"
 #include "doctor/diagnose.h"
 #include "doctor/rules.h"
 #include "machine/glibc.h"
@@ -58,9 +60,14 @@ static void fix_compiler(struct finding *finding, const struct observations *obs
 {
 	const char *cxx = observed->pairing.compiler.cxx;
 	auto_free char *flags = xasprintf("-ccbin=%s", str_or(cxx, ""));
-	if (!cxx)
-		fix_from_hint(finding, observed->no_pairing.hint);
-	else if (str_ends(str_or(observed->compiler_cause, ""), "FLAGS"))
+	struct pairing_query query = { observed->settings, observed->toolkit, &observed->env,
+		                       &observed->selection.project };
+	if (!cxx) {
+		finding_fix(finding, "%s", str_or(observed->no_pairing.hint, ""));
+		pairing_remedy(finding, &query);
+		return;
+	}
+	if (str_ends(str_or(observed->compiler_cause, ""), "FLAGS"))
 		fix_variable(finding, observed->compiler_cause, flags);
 	else if (nvcc_reads_ccbin_variable(observed->toolkit->version))
 		fix_variable(finding, "NVCC_CCBIN", cxx);
@@ -84,6 +91,21 @@ static void check_cmake_compiler(const struct rule_run *at)
 		             "CUDAHOSTCXX", NULL);
 }
 
+/* PyTorch judges $CXX or c++, and hands $CC to nvcc. */
+static void check_extension_compiler(const struct rule_run *at)
+{
+	const struct observations *observed = at->observed;
+	const struct framework *torch = &observed->frameworks.of[FRAMEWORK_TORCH];
+	bool is_extension = observed->facts.builds_against[FRAMEWORK_TORCH].file != NULL;
+	if ((!is_extension && !torch->cuda.count) || observed->selection.project.export_cc)
+		return;
+	auto_free char *objection = extension_objection(observed->toolkit, &observed->guarded);
+	if (objection)
+		cure_by_adding(
+		        flag(at, is_extension ? SEVERITY_WARNING : SEVERITY_NOTE, "%s", objection),
+		        &observed->patient, NULL, "export_cc=true");
+}
+
 void rule_host_compiler(const struct rule_run *at)
 {
 	const struct observations *observed = at->observed;
@@ -104,8 +126,10 @@ void rule_host_compiler(const struct rule_run *at)
 		             "the host compiler that nvcc takes from %s is missing, or cannot compile C++",
 		             cause),
 		        observed);
-	else
+	else {
 		check_cmake_compiler(at);
+		check_extension_compiler(at);
+	}
 }
 
 /* Of the headers that the compiler sees: one from conda has a C library of its own. */
@@ -144,14 +168,12 @@ void rule_glibc_headers(const struct rule_run *at)
 		glibc = glibc.count ? glibc : glibc_of_compiler(observed);
 		if (!version_at_least(glibc, 2, clash->glibc_minor))
 			continue;
-		bool installed = toolkit_is_installed(toolkit);
-		auto_free char *what =
-		        str_shell_quote(installed ? toolkit->name : toolkit_origin(toolkit));
-		finding_fix(flag(at, SEVERITY_ERROR,
-		                 "%s declares %s() unlike glibc 2.%u, so every compilation fails",
-		                 path, name, glibc.part[1]),
-		            "CUDAENV_GLIBC_FIX=on cudaenv %s %s", installed ? "install" : "adopt",
-		            what);
+		struct finding *finding =
+		        flag(at, SEVERITY_ERROR,
+		             "%s declares %s() unlike glibc 2.%u, so every compilation fails", path,
+		             name, glibc.part[1]);
+		glibc_remedy(finding, toolkit);
+		finding_spell_remedy(finding);
 		return;
 	}
 }
@@ -183,24 +205,4 @@ void rule_tmpdir(const struct rule_run *at)
 		fix_variable(finding, "TMPDIR", NULL);
 	else
 		finding_fix(finding, "mkdir -p ~/tmp && export TMPDIR=~/tmp");
-}
-
-/* What only compiling and running can show. Last, since any error above may be its cause. */
-void rule_check_failed(const struct rule_run *at)
-{
-	const struct observations *observed = at->observed;
-	auto_strlist base = { 0 };
-	auto_verdict verdict = { 0 };
-	activation_base(&base);
-	struct toolkit_use use = { observed->settings, observed->toolkit,
-		                   &observed->selection.project, &base };
-	if (!observed->toolkit->name || findings_first(at->out, SEVERITY_ERROR) ||
-	    !verdict_recall(&verdict, &use))
-		return;
-	const struct finding *cause = findings_first(&verdict.findings, SEVERITY_ERROR);
-	if (cause)
-		finding_fix(flag(at, SEVERITY_WARNING,
-		                 "CUDA %s failed its last validation here: %s",
-		                 observed->toolkit->name, cause->message),
-		            "cudaenv check %s", observed->toolkit->name);
 }

@@ -1,81 +1,9 @@
-/* The rules about Python frameworks, their libraries, and build directories. */
+/* The rules about the project's files, the libraries that it loads, and its build directories. */
 #include "base/fs.h"
+#include "doctor/bypass.h"
 #include "doctor/rules.h"
-#include "machine/releases.h"
 #include "project/buildtrees.h"
 #include "project/python.h"
-
-static void check_cpu_build(const struct rule_run *at, const struct framework *framework)
-{
-	const struct observations *observed = at->observed;
-	if (observed->driver.state != DRIVER_READY && !toolkit_is_chosen(observed))
-		return;
-	auto_free char *title = framework_title(framework);
-	struct finding *finding = flag(at, SEVERITY_WARNING, "%s will never use a GPU (%s)", title,
-	                               framework->evidence);
-	if (framework->kind == FRAMEWORK_JAX)
-		finding_fix(finding, "pip install --upgrade 'jax[cuda%u]'",
-		            observed->driver.cuda.part[0] >= 13 ? 13 : 12);
-	else if (framework->kind == FRAMEWORK_TENSORFLOW)
-		finding_fix(finding, "pip install --force-reinstall 'tensorflow[and-cuda]'");
-	else
-		finding_fix(finding, "pip uninstall -y torch && pip install torch");
-}
-
-/* Whether the driver or a GPU rules out the framework's own kernels, whatever the toolkit. */
-static bool check_machine(const struct rule_run *at, const struct framework *framework)
-{
-	auto_findings faults = { 0 };
-	if (at->observed->driver.state == DRIVER_READY)
-		release_findings(
-		        (struct version){ { framework->cuda.part[0], framework->cuda.part[1] }, 2 },
-		        NULL, &at->observed->driver, &faults);
-	array_each (fault, &faults) {
-		/* The others carry PTX, or compile as they run. */
-		if (str_eq(fault->code, "gpu-too-new") && framework->kind != FRAMEWORK_TORCH)
-			continue;
-		auto_free char *title = framework_title(framework);
-		finding_fix(flag(at, SEVERITY_ERROR, "%s (%s) cannot run here: %s", title,
-		                 framework->evidence, fault->message),
-		            "cudaenv recommend");
-		return true;
-	}
-	return false;
-}
-
-static void check_toolkit(const struct rule_run *at, const struct framework *framework)
-{
-	const struct toolkit *toolkit = at->observed->toolkit;
-	bool torch = framework->kind == FRAMEWORK_TORCH;
-	if (torch ? !toolkit_can_compile(at->observed) : !toolkit->name || framework->own_libraries)
-		return;
-	auto_builds builds = { 0 };
-	bool usable = false;
-	framework_builds(framework, &builds);
-	array_each (build, &builds)
-		usable = usable || spec_matches(&build->usable, toolkit->version);
-	if (usable)
-		return;
-	auto_free char *title = framework_title(framework);
-	auto_free char *wanted = version_text(framework->cuda, 2);
-	fix_by_switching(flag(at, SEVERITY_WARNING, "%s (%s) %s CUDA %s, which %s gives", title,
-	                      framework->evidence,
-	                      torch ? "refuses to build extensions with"
-	                            : "has no CUDA libraries of its own, and cannot use those of",
-	                      toolkit->name, at->observed->cause),
-	                 at->observed, wanted);
-}
-
-void rule_framework(const struct rule_run *at)
-{
-	const struct frameworks *set = &at->observed->frameworks;
-	for (const struct framework *each = NULL; (each = frameworks_next(set, each));) {
-		if (each->cpu_only)
-			check_cpu_build(at, each);
-		else if (each->cuda.count && !check_machine(at, each))
-			check_toolkit(at, each);
-	}
-}
 
 /* Flags each directory on LD_LIBRARY_PATH that replaces a library of `dir`, unless it is among
  * `seen` already. */
@@ -155,7 +83,7 @@ static void fix_data_dir(struct finding *finding, const struct observations *obs
 		            "export XLA_FLAGS=\"${XLA_FLAGS-} \"--xla_gpu_cuda_data_dir=%s",
 		            quoted);
 	else
-		fix_by_switching(finding, observed, "auto");
+		cure_by_switching(finding, &observed->patient, "auto");
 }
 
 static void check_xla(const struct rule_run *at, const struct framework *framework)
@@ -184,18 +112,19 @@ void rule_libdevice(const struct rule_run *at)
 	/* A distribution's toolkit keeps it elsewhere, and has no profile beside nvcc. */
 	if (toolkit_can_compile(observed) && path_has(toolkit->path, "bin/nvcc.profile") &&
 	    !path_has(toolkit->path, "bin/sh") && !has_libdevice(toolkit->path)) {
-		auto_free char *minor = version_text(toolkit->version, 2);
 		struct finding *finding =
 		        flag(at, SEVERITY_ERROR,
 		             "%s lacks nvvm/libdevice, without which nvcc fails", toolkit->path);
-		if (toolkit_is_installed(toolkit))
-			finding_fix(finding, "cudaenv verify --repair %s", toolkit->name);
-		else
-			fix_by_switching(finding, observed, minor);
+		cure_by_repairing(finding, &observed->patient);
 		return;
 	}
 	check_xla(at, &observed->frameworks.of[FRAMEWORK_TENSORFLOW]);
 	check_xla(at, &observed->frameworks.of[FRAMEWORK_JAX]);
+}
+
+void rule_fixed_path(const struct rule_run *at)
+{
+	bypass_by_path(&at->observed->patient, &at->observed->facts, at->out);
 }
 
 void rule_build_trees(const struct rule_run *at)
@@ -257,10 +186,11 @@ void rule_ccache(const struct rule_run *at)
 			shim = bare ? observed->nvcc : tree->nvcc;
 		}
 	}
-	if (user && !ccache_tells_toolkits_apart(observed))
-		finding_fix(
-		        flag(at, SEVERITY_WARNING,
-		             "ccache (through %s) takes the shim %s for one compiler, and will return another toolkit's objects after a switch",
-		             user, shim),
-		        "ccache --set-config 'compiler_check=%%compiler%% --version'");
+	if (!user || ccache_tells_toolkits_apart(observed))
+		return;
+	struct finding *finding = flag(
+	        at, SEVERITY_WARNING,
+	        "ccache (through %s) takes the shim %s for one compiler, and will return another toolkit's objects after a switch",
+	        user, shim);
+	finding_cure(finding, "ccache", "--set-config", "compiler_check=%compiler% --version");
 }

@@ -125,6 +125,35 @@ static void add_code(struct binary *binary, const struct fatbin_entry *entry)
 	*array_push(&binary->code) = code;
 }
 
+/* Machine code is an ELF file of its own, unless it is compressed. Its older form has the release
+ * as its version, and the newer one in a note near its start. */
+static struct version release_of_code(const struct file *file, uint64_t at, uint64_t size)
+{
+	enum {
+		FIRST_WITH_NOTE = 8
+	};
+	static const char words[] = "tools, release ";
+	char start[16384] = { 0 };
+	Elf64_Ehdr header;
+	if (!read_at(file, at, start, size < sizeof(start) ? size : sizeof(start) - 1) ||
+	    memcmp(start, ELFMAG, SELFMAG) != 0)
+		return version_of(NULL);
+	memcpy(&header, start, sizeof(header));
+	if (header.e_ident[EI_ABIVERSION] < FIRST_WITH_NOTE)
+		return (struct version){ { header.e_version / 10, header.e_version % 10 },
+			                 header.e_version >= 80 && header.e_version < 130 ? 2 : 0 };
+	const char *note = memmem(start, sizeof(start), words, strlen(words));
+	return version_of(note ? note + strlen(words) : NULL);
+}
+
+static bool has_machine_code(const struct binary *binary)
+{
+	array_each (code, &binary->code)
+		if (!code->ptx)
+			return true;
+	return false;
+}
+
 /* A section is a row of containers, one for each source file, perhaps with padding between. */
 static void read_fatbins(struct binary *binary, const struct file *file, const Elf64_Shdr *section)
 {
@@ -144,8 +173,12 @@ static void read_fatbins(struct binary *binary, const struct file *file, const E
 		for (at += header.header_size;
 		     at < end && read_at(file, at, &entry, sizeof(entry)) &&
 		     entry.header_size >= sizeof(entry) && entry.size <= end - at;
-		     at += entry.header_size + entry.size)
+		     at += entry.header_size + entry.size) {
+			if (entry.kind == KIND_MACHINE_CODE && !has_machine_code(binary))
+				binary->release =
+				        release_of_code(file, at + entry.header_size, entry.size);
 			add_code(binary, &entry);
+		}
 		at = end;
 	}
 }

@@ -22,7 +22,8 @@ struct binary {
 	struct {
 		struct device_code *items;
 		size_t count;
-	} code; /* without repeats */
+	} code;                 /* without repeats */
+	struct version release; /* of the toolkit that made its first machine code, if that says */
 };
 #define auto_binary CLEANUP(binary_release) struct binary
 

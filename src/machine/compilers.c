@@ -221,3 +221,33 @@ int compiler_best_gcc(const struct compiler_limits *limits)
 	}
 	return 0;
 }
+
+bool nvcc_reads_flag_variables(struct version toolkit)
+{
+	return version_at_least(toolkit, 11, 5);
+}
+
+/* The last -ccbin among the flags, or NULL. */
+static char *ccbin_among(const char *flags)
+{
+	auto_strlist words = { 0 };
+	const char *name = NULL;
+	strlist_words(&words, flags, " \t=\"");
+	for (size_t i = 1; i < words.count; i++)
+		if (str_has_word("-ccbin --compiler-bindir", words.items[i - 1]))
+			name = words.items[i];
+	return xstrdup(name);
+}
+
+char *ccbin_in_flags(const struct strlist *env, const char **variable)
+{
+	static const char *const names[] = { "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS" };
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		char *compiler = ccbin_among(env_get(env, names[i]));
+		if (compiler && variable)
+			*variable = names[i];
+		if (compiler)
+			return compiler;
+	}
+	return NULL;
+}

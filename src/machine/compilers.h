@@ -34,6 +34,12 @@ void compilers_release(struct compilers *list);
 /* Whether that toolkit's nvcc reads NVCC_CCBIN. 12.4 does not and 12.6 does; 12.5 is untried. */
 bool nvcc_reads_ccbin_variable(struct version toolkit);
 
+/* Whether it reads NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS, which came with 11.5. */
+bool nvcc_reads_flag_variables(struct version toolkit);
+/* The compiler that those two hand to nvcc, or NULL. `variable` gets the one that does, and may be
+ * NULL. */
+char *ccbin_in_flags(const struct strlist *env, const char **variable);
+
 struct compiler_limits {
 	struct version toolkit;
 	int gcc, clang; /* the newest major version that is accepted; 0 if unknown */

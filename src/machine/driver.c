@@ -140,7 +140,7 @@ static void explain_broken(const struct driver *driver, const struct strlist *en
 		finding = findings_add(
 		        out, SEVERITY_ERROR, "driver-failed",
 		        "the driver waits for a service that is not running (error 802)");
-		finding_fix(finding, "sudo systemctl start nvidia-fabricmanager");
+		finding_cure(finding, "sudo", "systemctl", "start", "nvidia-fabricmanager");
 	} else {
 		auto_free char *code = xasprintf("error %d", driver->code);
 		finding = findings_add(out, SEVERITY_ERROR, "driver-failed",

@@ -21,6 +21,7 @@ enum soname_column {
 	SONAME_PATTERNS,
 	SONAME_PART,
 	SONAME_NUMBERED,
+	SONAME_RELEASES,
 };
 
 /* The row of share/tables/sonames.tsv, or NULL if the library is not CUDA's. */

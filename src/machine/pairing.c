@@ -45,6 +45,21 @@ static void identify_variable(struct compiler *compiler, const struct strlist *e
 		compiler_identify(compiler, env_get(env, name), env);
 }
 
+static void identify_in_flags(struct compiler *compiler, const struct strlist *env)
+{
+	auto_free char *name = ccbin_in_flags(env, NULL);
+	if (name)
+		compiler_identify(compiler, name, env);
+}
+
+/* Whoever says so has heard the toolkit's objection. */
+static bool insists(const struct strlist *env)
+{
+	static const char flag[] = "-allow-unsupported-compiler";
+	return strstr(str_or(env_get(env, "NVCC_PREPEND_FLAGS"), ""), flag) ||
+	       strstr(str_or(env_get(env, "NVCC_APPEND_FLAGS"), ""), flag);
+}
+
 int pairing_wanted_gcc(const struct pairing_query *query)
 {
 	struct compiler_limits limits = limits_of(query);
@@ -52,17 +67,38 @@ int pairing_wanted_gcc(const struct pairing_query *query)
 	                                    : compiler_best_gcc(&limits);
 }
 
+/* A compiler is added through a toolkit that 'install' knows, and the system's is none. */
+static char *installable_name(const struct toolkit *toolkit)
+{
+	return toolkit->root ? xstrdup(toolkit->name) : version_text(toolkit->version, 2);
+}
+
 char *pairing_advice(const struct pairing_query *query)
 {
 	int major = pairing_wanted_gcc(query);
+	auto_free char *name = installable_name(query->toolkit);
 	auto_free char *gcc = path_search(env_get(query->env, "PATH"), "g++");
 	auto_free char *command = host_gcc_command(query->settings->system_root,
 	                                           gcc || pairing_requested_gcc(query) ? major : 0);
 	if (!major)
 		return command ? xasprintf("run '%s'", command) : xstrdup("install g++");
 	return xasprintf("run '%s%scudaenv install %s --with gcc@%d' (no root needed; uses conda)",
-	                 str_or(command, ""), command ? "', or '" : "", query->toolkit->name,
-	                 major);
+	                 str_or(command, ""), command ? "', or '" : "", name, major);
+}
+
+void pairing_remedy(struct finding *finding, const struct pairing_query *query)
+{
+	struct compiler_limits limits = limits_of(query);
+	int major = pairing_wanted_gcc(query);
+	auto_free char *name = installable_name(query->toolkit);
+	auto_free char *gcc = xasprintf("gcc@%d", major);
+	auto_free char *objection =
+	        compiler_objection(&limits, false, (struct version){ { (unsigned)major }, 1 });
+	if (objection && query->project && query->project->request.gcc)
+		finding_remedy(finding, "cudaenv", "remove", "gcc");
+	else if (major && !objection)
+		finding_remedy(finding, "cudaenv", "install", name, "--with", gcc,
+		               query->toolkit->root ? NULL : "--profile=minimal");
 }
 
 static bool explain_none(const struct pairing_query *query, const struct compiler_limits *limits,
@@ -127,7 +163,11 @@ bool pairing_candidates(struct compilers *list, const struct pairing_query *quer
 	auto_strlist roots = { 0 };
 	strlist_add(&roots, query->settings->root);
 	strlist_merge(&roots, &query->settings->shared_roots);
-	identify_variable(&chosen, query->env, "NVCC_CCBIN");
+	identify_in_flags(&chosen, query->env);
+	if (chosen.cxx && !gcc && insists(query->env))
+		compiler_copy(array_push(list), &chosen);
+	if (!chosen.cxx)
+		identify_variable(&chosen, query->env, "NVCC_CCBIN");
 	identify_default(&standard, query->env);
 	compilers_find(&others, query->env, query->settings->system_root, &roots);
 	offer(list, &chosen, &limits, gcc);
@@ -148,6 +188,9 @@ void pairing_make(struct pairing *pairing, const struct pairing_query *query,
 
 	pairing_release(pairing);
 	compiler_copy(&pairing->compiler, compiler);
+	auto_compiler flagged = { 0 };
+	identify_in_flags(&flagged, query->env);
+	pairing->in_flags = str_eq(flagged.cxx, compiler->cxx);
 	pairing->is_default =
 	        str_eq(standard.cxx, compiler->cxx) && str_empty(env_get(query->env, "NVCC_CCBIN"));
 	if (str_empty(env_get(query->env, "CUDAHOSTCXX"))) {
@@ -170,6 +213,9 @@ static char *stored_path(const struct pairing_query *query)
 	              str_or(env_get(query->env, "CUDAHOSTCXX"), ""));
 	path_stamp(&key, str_or(gcc, ""));
 	strbuf_puts(&key, str_or(locked_gcc(query), ""));
+	auto_free char *flagged = ccbin_in_flags(query->env, NULL);
+	if (flagged)
+		strbuf_printf(&key, ";%s;%d", flagged, insists(query->env));
 	auto_free char *dir = host_dir(query->settings->root, query->toolkit->name);
 	auto_free char *fingerprint = str_fingerprint(strbuf_text(&key));
 	return xasprintf("%s/compiler-%s", dir, fingerprint);
@@ -203,6 +249,7 @@ bool pairing_recall(struct pairing *pairing, const struct pairing_query *query)
 		              str_eq(rows_get(&rows, "family"), "clang"),
 		              version_of(rows_get(&rows, "version")) },
 		.is_default = str_eq(rows_get(&rows, "default"), "yes"),
+		.in_flags = str_eq(rows_get(&rows, "flags"), "yes"),
 		.set_cmake = str_eq(rows_get(&rows, "cmake"), "yes"),
 		.wrappers = xstrdup(wrappers),
 	};
@@ -254,6 +301,7 @@ bool pairing_store(struct pairing *pairing, const struct pairing_query *query, s
 	row_write(&text, "family", compiler->clang ? "clang" : "gcc");
 	row_write(&text, "version", version);
 	row_write(&text, "default", pairing->is_default ? "yes" : "no");
+	row_write(&text, "flags", pairing->in_flags ? "yes" : "no");
 	row_write(&text, "cmake", pairing->set_cmake ? "yes" : "no");
 	row_write(&text, "wrappers", pairing->wrappers);
 	row_write(&text, "stamp", stamp);

@@ -1,6 +1,7 @@
 /* pairing.h - choosing the host compiler for a toolkit, and remembering the choice per host. */
 #pragma once
 
+#include "base/findings.h"
 #include "machine/compilers.h"
 #include "select/toolkit.h"
 
@@ -16,14 +17,15 @@ struct pairing_query {
 struct pairing {
 	struct compiler compiler;
 	bool is_default; /* nvcc takes this one without being told */
+	bool in_flags;   /* the user's NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS name it */
 	bool set_cmake;  /* CUDAHOSTCXX must name it */
 	char *wrappers;  /* a directory whose gcc and g++ run it, or NULL */
 };
 #define auto_pairing CLEANUP(pairing_release) struct pairing
 
 /* The compilers against which nothing is known, best first: the one that was asked for, alone;
- * else the user's NVCC_CCBIN, the default gcc, and the others. With none, the error says what to
- * install. */
+ * else the user's -ccbin or NVCC_CCBIN, the default gcc, and the others. With none, the error says
+ * what to install. */
 bool pairing_candidates(struct compilers *list, const struct pairing_query *query,
                         struct error *err);
 void pairing_make(struct pairing *pairing, const struct pairing_query *query,
@@ -43,3 +45,6 @@ int pairing_requested_gcc(const struct pairing_query *query);
 int pairing_wanted_gcc(const struct pairing_query *query);
 /* How to get that compiler, as a hint. */
 char *pairing_advice(const struct pairing_query *query);
+
+/* Adds the command for that which needs no root, if there is one. */
+void pairing_remedy(struct finding *finding, const struct pairing_query *query);

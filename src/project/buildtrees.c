@@ -43,6 +43,13 @@ static void read_cmake_compiler(struct build_tree *tree, const char *dir)
 		str_replace(&tree->nvcc, str_steal(&nvcc));
 }
 
+static void add_command(struct build_tree *tree, const char *const *words)
+{
+	struct strlist *command = array_push(&tree->reset);
+	for (; *words; words++)
+		strlist_add(command, *words);
+}
+
 static void read_cmake(struct build_tree *tree, const char *dir)
 {
 	static const char *const keys[] = { "CMAKE_CUDA_COMPILER:", "CUDAToolkit_NVCC_EXECUTABLE:",
@@ -59,11 +66,10 @@ static void read_cmake(struct build_tree *tree, const char *dir)
 
 	auto_free char *launcher = value_after(cache, "CMAKE_CUDA_COMPILER_LAUNCHER:", "\r\n");
 	auto_free char *source = value_after(cache, "CMAKE_HOME_DIRECTORY:", "\r\n");
-	auto_free char *from = str_shell_quote(str_or(source, "."));
-	auto_free char *to = str_shell_quote(dir);
+	auto_free char *files = path_join(dir, "CMakeFiles");
 	tree->ccache = str_eq(path_base(str_or(launcher, "")), "ccache");
-	tree->reset = xasprintf("rm -rf %s/CMakeCache.txt %s/CMakeFiles && cmake -S %s -B %s", to,
-	                        to, from, to);
+	add_command(tree, (const char *[]){ "rm", "-rf", tree->record, files, NULL });
+	add_command(tree, (const char *[]){ "cmake", "-S", str_or(source, "."), "-B", dir, NULL });
 }
 
 static json_t *load_json(const char *dir, const char *name)
@@ -108,9 +114,8 @@ static void read_meson(struct build_tree *tree, const char *dir)
 	}
 	const char *source =
 	        json_string_value(json_object_get(json_object_get(info, "directories"), "source"));
-	auto_free char *from = str_shell_quote(str_or(source, "."));
-	auto_free char *to = str_shell_quote(dir);
-	tree->reset = xasprintf("meson setup --wipe %s %s", to, from);
+	add_command(tree,
+	            (const char *[]){ "meson", "setup", "--wipe", dir, str_or(source, "."), NULL });
 }
 
 static void tree_release(struct build_tree *tree)
@@ -118,7 +123,7 @@ static void tree_release(struct build_tree *tree)
 	free(tree->record);
 	free(tree->nvcc);
 	free(tree->home);
-	free(tree->reset);
+	rows_release(&tree->reset);
 }
 
 static void add_tree(struct build_trees *trees, const char *dir)
@@ -172,8 +177,14 @@ static bool is_stale(const struct build_tree *tree, const struct toolkit *toolki
 	    (tree->version.part[0] != toolkit->version.part[0] ||
 	     tree->version.part[1] != toolkit->version.part[1]))
 		return true;
-	/* A distribution spreads its toolkit over /usr, and a view stands for its origin. */
+
 	const char *origin = toolkit->record.origin;
+	/* In conda's layout, CMake takes targets/x86_64-linux for the toolkit. */
+	auto_free char *home = tree->home ? path_resolve(tree->home) : NULL;
+	auto_free char *targets = path_join(toolkit_origin(toolkit), "targets");
+	if (home && path_within(home, targets))
+		return false;
+	/* A distribution spreads its toolkit over /usr, and a view stands for its origin. */
 	return tree->home && !path_same(tree->home, toolkit->path) &&
 	       !(origin && path_same(tree->home, origin)) &&
 	       !(str_eq(str_or(origin, toolkit->path), "/usr") &&
@@ -192,12 +203,14 @@ void build_trees_judge(const struct workspace *workspace, const struct toolkit *
 		auto_free char *version = tree->version.count || !tree->home
 		                                  ? version_text(tree->version, 2)
 		                                  : home_minor(tree->home);
-		finding_fix(
-		        findings_add(
-		                out, SEVERITY_WARNING, "stale-build-tree",
-		                "%s was configured for CUDA %s%s(%s), and will not follow a switch to %s",
-		                tree->record, version, *version ? " " : "",
-		                str_or(tree->home, tree->nvcc), toolkit->name),
-		        "%s", tree->reset);
+		struct finding *finding = findings_add(
+		        out, SEVERITY_WARNING, "stale-build-tree",
+		        "%s was configured for CUDA %s%s(%s), and will not follow a switch to %s",
+		        tree->record, version, *version ? " " : "", str_or(tree->home, tree->nvcc),
+		        toolkit->name);
+		array_each (command, &tree->reset)
+			finding_add_command(finding, (const char *const *)command->items,
+			                    command->count);
+		finding_spell_remedy(finding);
 	}
 }

@@ -12,7 +12,7 @@ struct build_tree {
 	char *home;   /* the toolkit's directory, or NULL if it is not recorded */
 	struct version version;
 	bool ccache;
-	char *reset; /* the command that configures it afresh */
+	struct rows reset; /* the commands that configure it afresh */
 };
 
 struct build_trees {

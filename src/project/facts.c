@@ -23,7 +23,8 @@ static char *one_line(const char *text)
 
 char *evidence_place(const struct evidence *evidence)
 {
-	auto_free char *place = xasprintf("%.200s:%d", evidence->file, evidence->line);
+	auto_free char *place =
+	        xasprintf(evidence->line ? "%.200s:%d" : "%.200s", evidence->file, evidence->line);
 	return one_line(place);
 }
 
@@ -53,8 +54,10 @@ void project_facts_release(struct project_facts *facts)
 		evidence_release(&facts->builds_against[i]);
 	evidence_release(&facts->cuda);
 	evidence_release(&facts->fixed_path);
+	free(facts->fixed_dir);
 	evidence_release(&facts->native_target);
 	evidence_release(&facts->names_target);
+	evidence_release(&facts->names_compiler);
 	free(facts->limits.items);
 	free(facts->tested.items);
 	free(facts->used.items);

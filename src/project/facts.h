@@ -59,9 +59,11 @@ struct project_facts {
 		size_t count;
 	} used;
 	struct evidence fixed_path; /* such as /usr/local/cuda, which a pin does not reach */
+	char *fixed_dir;            /* that path */
 	struct evidence
 	        native_target; /* that it builds for the GPU at hand, unless it is told one */
-	struct evidence names_target; /* that it names targets of its own */
+	struct evidence names_target;   /* that it names targets of its own */
+	struct evidence names_compiler; /* that it gives nvcc a -ccbin, by a variable or as g++ */
 	struct frameworks pins;
 	struct evidence builds_against[FRAMEWORK_KINDS];
 	struct strlist skipped; /* sentences */
@@ -72,8 +74,8 @@ struct project_facts {
 struct reading_options {
 	char *const *command; /* its NAME=value and -DNAME=value words are the build's switches; may
 	                         be NULL */
-	const char *only_above; /* read only the build files in this directory and those above it;
-	                           may be NULL */
+	const char *only_above; /* read only the build files in this directory, above it and near
+	                           the top; may be NULL */
 };
 
 /* Nothing of the project is run, and no file is fatal. The facts come sorted, the weightiest first.

@@ -66,8 +66,11 @@ static void note_fixed_path(const struct file *file, const char *line)
 		return;
 	size_t length = strstr(path, "cuda") - path + strlen("cuda");
 	length += strspn(path + length, "-.0123456789");
-	note_first(file, &file->reading->facts->fixed_path, "names %.*s",
-	           (int)(length < 40 ? length : 40), path);
+	struct project_facts *facts = file->reading->facts;
+	auto_free char *dir = xstrndup(path, length < 40 ? length : 40);
+	note_first(file, &facts->fixed_path, "names %s", dir);
+	if (facts->fixed_path.file && !facts->fixed_dir)
+		facts->fixed_dir = str_steal(&dir);
 }
 
 /* A build file that speaks of a library under a condition has made it a choice. */
@@ -103,6 +106,10 @@ void note_build_line(const struct file *file, const char *line)
 			note_arch(file, target);
 		else if (str_eq(word, "native") && str_has_word("-arch --gpu-architecture", before))
 			note_target_list(file, word);
+		else if (str_has_word("-ccbin --compiler-bindir", before) &&
+		         str_matches("$* g++ gcc", word))
+			note_first(file, &file->reading->facts->names_compiler,
+			           "names nvcc's host compiler");
 		else if (str_after(word, "-l"))
 			note_link(file, word + strlen("-l"));
 		else if (str_eq(word, "nvcc") || str_ends(word, "/nvcc"))

@@ -141,7 +141,11 @@ static bool is_entered(const struct walk *walk, const char *name)
 	const char *base = path_base(name);
 	if (walk->options->only_above) {
 		auto_free char *path = path_join(walk->reading.top, name);
-		return path_within(walk->options->only_above, path) != NULL;
+		if (path_within(walk->options->only_above, path))
+			return true;
+		auto_free char *inside = path_join(name, "file");
+		if (depth_of(name) || is_aside(inside))
+			return false;
 	}
 	if (*base == '.')
 		return str_has_word(".github .devcontainer .circleci", base);

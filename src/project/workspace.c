@@ -85,7 +85,7 @@ static void drop_owned(const struct workspace *workspace, struct strlist *env, c
 void workspace_guard(const struct workspace *workspace, const struct strlist *env,
                      struct strlist *guarded)
 {
-	static const char *const compilers[] = { "NVCC_CCBIN", "CUDAHOSTCXX" };
+	static const char *const compilers[] = { "NVCC_CCBIN", "CUDAHOSTCXX", "CC", "CXX" };
 	env_copy(guarded, env);
 	drop_owned(workspace, guarded, "PATH");
 	drop_owned(&(struct workspace){ 0 }, guarded, "LD_LIBRARY_PATH");

@@ -121,14 +121,13 @@ void request_merge(struct request *request, const struct request *other)
 	}
 }
 
-char *request_text(const struct request *request)
+void request_words(const struct request *request, struct strlist *words)
 {
-	struct strbuf text = { 0 };
-	auto_free char *version = str_shell_quote(request->version.text);
-	strbuf_puts(&text, version);
-	if (request->profile != PROFILE_UNSET)
-		strbuf_printf(&text, " --profile %s", profile_name(request->profile));
-
+	strlist_add(words, request->version.text);
+	if (request->profile != PROFILE_UNSET) {
+		strlist_add(words, "--profile");
+		strlist_add(words, profile_name(request->profile));
+	}
 	auto_strlist with = { 0 };
 	strlist_merge(&with, &request->parts);
 	const struct rows *libraries = asset_table("libraries");
@@ -137,11 +136,19 @@ char *request_text(const struct request *request)
 		if (wanted)
 			strlist_addf(&with, "%s@%s", wanted->name, wanted->version.text);
 	}
-	auto_free char *joined = strlist_join(&with, ",");
-	auto_free char *quoted = str_shell_quote(joined);
-	if (with.count)
-		strbuf_printf(&text, " --with %s", quoted);
-	return strbuf_detach(&text);
+	if (with.count) {
+		strlist_add(words, "--with");
+		strlist_take(words, strlist_join(&with, ","));
+	}
+}
+
+char *request_text(const struct request *request)
+{
+	auto_strlist words = { 0 };
+	request_words(request, &words);
+	for (size_t i = 0; i < words.count; i++)
+		str_replace(&words.items[i], str_shell_quote(words.items[i]));
+	return strlist_join(&words, " ");
 }
 
 void request_release(struct request *request)

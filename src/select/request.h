@@ -50,6 +50,8 @@ void request_merge(struct request *request, const struct request *other);
 /* As arguments of 'cudaenv install', in a standard order: "12.4 --with cupti,cudnn@8.9".
  * The compiler is left out: asking for one there means asking for cudaenv's own. */
 char *request_text(const struct request *request);
+/* The same as words, which are not quoted. */
+void request_words(const struct request *request, struct strlist *words);
 void request_release(struct request *request);
 
 /* Reads the major version of a gcc. */

@@ -1,13 +1,18 @@
 #include "store/compose.h"
 
+#include "activate/activate.h"
 #include "base/fs.h"
 #include "machine/binary.h"
+#include "machine/compilers.h"
 #include "machine/host.h"
 #include "select/root.h"
 #include "store/inspect.h"
 #include "store/mend.h"
 
 #include <jansson.h>
+
+/* nvcc calls itself by its name up to the dot. */
+#define REAL_NVCC "bin/nvcc.real"
 
 struct composer {
 	struct store *store;
@@ -43,6 +48,23 @@ static char *edited_text(struct composer *composer, const char *placed, const ch
 	return mended;
 }
 
+/* Where activation cannot name the host compiler among nvcc's flags, it has to be first on nvcc's
+ * PATH. */
+static void make_way_for_script(const struct composer *composer, char **placed)
+{
+	struct version release = composer->layout.toolkit;
+	bool has_blank = strpbrk(composer->home, " \t") && !nvcc_reads_ccbin_variable(release);
+	if (str_eq(*placed, "bin/nvcc") && (!nvcc_reads_flag_variables(release) || has_blank))
+		str_replace(placed, xstrdup(REAL_NVCC));
+}
+
+static bool add_nvcc_script(struct tree *tree, struct error *err)
+{
+	static const char script[] = "#!/bin/sh\nPATH=${" HOST_PATH_VARIABLE
+	                             "-}$PATH\nexec \"${0%/*}/nvcc.real\" \"$@\"\n";
+	return !tree_has(tree, REAL_NVCC) || tree_add_text(tree, "bin/nvcc", true, script, err);
+}
+
 static bool add_link_to(struct tree *tree, const char *path, const char *destination,
                         struct error *err)
 {
@@ -64,6 +86,7 @@ static bool add_entry(struct composer *composer, const struct component *compone
 	struct tree *tree = composer->tree;
 	const struct placement *placement = composer->placement_of(component);
 	auto_free char *placed = placement->place(&composer->layout, component, entry->path);
+	make_way_for_script(composer, &placed);
 	/* Components repeat some files; the first one's stays. */
 	if (!placed || !path_is_plain(placed) || tree_has(tree, placed))
 		return true;
@@ -121,6 +144,7 @@ static bool add_view(struct composer *composer, struct error *err)
 		auto_free char *placed = strchr(link->path, '/') ? layout_place(&composer->layout,
 		                                                                &whole, link->path)
 		                                                 : xstrdup(link->path);
+		make_way_for_script(composer, &placed);
 		if (!placed || tree_has(composer->tree, placed))
 			continue;
 		auto_free char *text =
@@ -213,7 +237,8 @@ static bool add_fittings(struct composer *composer, struct error *err)
 	auto_free char *include = xasprintf("targets/%s/include", composer->layout.target);
 	auto_free char *lib = xasprintf("targets/%s/lib", composer->layout.target);
 	auto_free char *json = version_json(composer->recipe);
-	return add_soname_links(tree, lib, err) && tree_add_link(tree, "include", include, err) &&
+	return add_nvcc_script(tree, err) && add_soname_links(tree, lib, err) &&
+	       tree_add_link(tree, "include", include, err) &&
 	       tree_add_link(tree, "lib64", lib, err) &&
 	       tree_add_text(tree, "version.json", false, json, err);
 }

@@ -44,7 +44,7 @@ load ../lib/common
 	failure FAKE_INIT=803 "driver driver-library-mismatch"
 	failure FAKE_GPUS=120:B "driver gpu-too-new"
 	failure FAKE_GPUS=35:K40 "driver gpu-too-old"
-	failure "FAKE_NVCC_ERROR=error: exception specification is incompatible" "compile glibc-headers"
+	failure "FAKE_NVCC_ERROR=mathcalls.h(79): error: exception specification is incompatible" "compile glibc-headers"
 	failure "FAKE_NVCC_ERROR=#error -- unsupported GNU version!" "compile host-compiler"
 }
 

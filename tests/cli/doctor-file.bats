@@ -73,7 +73,7 @@ agrees_with_loader() {
 	library "$OURS/lib64/libcudnn.so.8"
 	link_app "$OURS"/lib64/{libcudart.so.12,libcudnn.so.8}
 	finds "error:library-missing error:library-missing" app
-	same "$(json "j['findings'][1]['fix']")" "cudaenv install 12 --with cudnn@8"
+	same "$(json "j['findings'][1]['fix']")" "cudaenv add version=12 cudnn@8"
 	mkdir -p "$SCRATCH/system/usr/local"
 	mv "$OURS" "$SCRATCH/system/usr/local/"
 	finds "error:library-missing error:library-missing" app

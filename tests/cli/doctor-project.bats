@@ -12,7 +12,7 @@ setup() {
 @test "framework-mismatch: PyTorch and the toolkit" {
 	torch 2.1.2+cu118 "'11.8'"
 	quiet
-	activate 12.4
+	activate 12.4 --profile default
 	finds warning:framework-mismatch
 	contains "$message" "PyTorch 2.1.2 for CUDA 11.8 ($SITE/torch/version.py)"
 	same "$fix" "cudaenv install 11.8 && cudaenv global 11.8"
@@ -20,6 +20,9 @@ setup() {
 	finds warning:framework-mismatch
 	torch 2.1.2+cu121 "'12.1'"
 	quiet
+	torch 2.1.2+cu118 "'11.8'"
+	finds warning:framework-mismatch
+	cured
 }
 
 @test "framework-mismatch: PyTorch and the machine" {
@@ -57,7 +60,7 @@ setup() {
 	wheel nvidia_cuda_runtime_cu12-12.5.82
 	quiet
 	rmdir "$SITE"/nvidia_*
-	activate 12.4
+	activate 12.4 --profile full
 	quiet
 }
 
@@ -100,7 +103,7 @@ setup() {
 }
 
 @test "libdevice-not-found: XLA" {
-	activate 12.4
+	activate 12.4 --profile full
 	tensorflow 2.15.0 12.2
 	finds warning:libdevice-not-found
 	export XLA_FLAGS=--xla_gpu_cuda_data_dir=/gone

@@ -9,7 +9,7 @@ setup() {
 }
 
 @test "the stack comes first, and a healthy machine is quiet" {
-	activate 12.4
+	activate 12.4 --profile default
 	venv
 	torch 2.5.1+cu124 "'12.4'"
 	expect 0 cudaenv doctor
@@ -74,12 +74,13 @@ setup() {
 	local codes code
 	codes=$(sed -n 's/^\t{ "\([a-z-]*\)", rule_.*/\1/p' "$TEST_CHECKOUT/src/doctor/diagnose.c")
 	(($(wc -w <<<"$codes") >= 24))
-	codes+=" $(cat "$TEST_CHECKOUT"/src/{advise,check,machine}/*.c | tr -d '\n\t ' |
-		grep -oE '(SEVERITY_[A-Z]+|verdict_fail\(verdict,[^,]+|fail\(verdict,result),"[a-z]+(-[a-z]+)+"' | sed -E 's/.*,"(.*)"/\1/')"
+	codes+=" $(cat "$TEST_CHECKOUT"/src/{doctor,project,check,machine}/*.c | tr -d '\n\t ' |
+		grep -oE '(SEVERITY_[A-Z]+|verdict_fail\(verdict,[^,]+|fail\(verdict,result|conclude\(inquiry),"[a-z]+(-[a-z]+)+"' | sed -E 's/.*,"(.*)"/\1/')"
 	contains "$codes" wrong-results
+	contains "$codes" no-target
+	expect 0 "$TEST_CHECKOUT/build-aux/doctor-man" "$TEST_SOURCE/docs/doctor.md"
 	for code in $codes; do
-		grep -qxF ".SS $code" <(sed 's/\\-/-/g' "$TEST_SOURCE/man/cudaenv-doctor.7") || fail "the manual lacks $code"
-		grep -qF "| \`$code\` |" "$TEST_SOURCE/docs/doctor.md" || fail "the docs lack $code"
+		contains "${out//\\/}" ".SS $code"$'\n'
 	done
 }
 

@@ -55,16 +55,16 @@ headers() {
 	FAKE_NVCC_ERROR='error: broken' expect 3 cudaenv run touch ran
 	absent .cudaenv
 	absent ran
-	put Makefile 'LIBS = -lcufft'
+	put Makefile 'LIBS = -lnvjpeg'
 	expect 1 cudaenv install
-	contains "$err" "has no component 'cufft'"
+	contains "$err" "has no component 'nvjpeg'"
 	absent .cudaenv
 }
 
 @test "a header that no source has is left out, with a warning" {
-	put other.cu '#include <cufft.h>'
+	put other.cu '#include <nvjpeg.h>'
 	expect 0 cudaenv install
-	contains "$err" 'going on without cuFFT'
+	contains "$err" 'going on without nvJPEG'
 	contains "$(settings)" '|components = cublas|'
 }
 
@@ -112,6 +112,17 @@ headers() {
 	contains "$err" 'needs CUDA 11.8 (Makefile:1 builds for sm_35, which 12.0 dropped), and none that conda has will do'
 	CUDAENV_SOURCES=conda,nvidia expect 0 cudaenv run printenv CUDAENV_ACTIVE
 	same "$out" 11.8.0
+}
+
+@test "a release that a mirror has only in part is passed over" {
+	edit_release 12.10.0 'del manifest["libcublas"]'
+	recommends 12.4
+	use_fake_conda
+	put Makefile
+	put other.cu '#include <cublas_v2.h>'
+	for release in 11.8.0 12.1.1 12.4.0 12.4.1 13.0.2; do edit_release $release 'del manifest["libcublas"]'; done
+	CUDAENV_SOURCES=nvidia,conda expect 0 cudaenv install
+	same "$(headers 13.0.2 cublas_api.h)" 'cublas_api.h '
 }
 
 @test "the command's switches count" {
@@ -266,7 +277,7 @@ headers() {
 	wheel nvidia_{cublas,cusparse,cusolver,cuda_runtime}_cu12-12.4.5
 	for name in cublas/include/cublas_api.h cublas/lib/libcublas.so.12 cusparse/include/cusparse.h \
 		cusolver/include/cusolverDn.h cuda_runtime/include/other.h; do put "$SITE/nvidia/$name"; done
-	expect 0 cudaenv run sh -c 'echo $(ls "$CPLUS_INCLUDE_PATH") $(ls "$LIBRARY_PATH") "$TORCH_CUDA_ARCH_LIST"'
+	expect 0 cudaenv run sh -c 'echo $(ls "$CPLUS_INCLUDE_PATH") $(ls "${LIBRARY_PATH##*:}") "$TORCH_CUDA_ARCH_LIST"'
 	same "$out" 'cublas_api.h cusolverDn.h cusparse.h libcublas.so 8.0+PTX'
 	same "$(settings)" 'version = 12.4|profile = minimal|arch = 8.0+PTX|'
 	same "$(headers 12.4.1 cublas_api.h cusparse.h)" ''

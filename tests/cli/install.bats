@@ -149,7 +149,7 @@ manifest["libfabric9"]["license"] = "NVIDIA Driver"'
 
 @test "--dry-run lists the downloads and changes nothing" {
 	expect 0 cudaenv install 12.4 --dry-run --json
-	same "$(json "*(c['name'] for c in j[0]['components'])")" "cuda_cccl cuda_cudart cuda_nvcc libcublas libcusolver libcusparse"
+	same "$(json "*(c['name'] for c in j[0]['components'])")" "cuda_cccl cuda_cudart cuda_nvcc cuda_nvrtc libcublas libcufft libcurand libcusolver libcusparse"
 	absent "$ROOT"
 }
 

@@ -10,7 +10,7 @@ load ../lib/common
 	local first
 	first=$(<.cudaenv.lock)
 	same "$(sed -E '1d; s/ [0-9a-f]{64}$//' <<<"$first" | tr '\n' '|')" \
-		"format = 1|request = install 12.4 --profile minimal --with cudnn@8|release = 12.4.1|source = nvidia|cudnn = 8.9.7||[linux-x86_64]|cuda_cccl = 12.4.0|cuda_cudart = 12.4.1|cuda_nvcc = 12.4.1|cudnn = 8.9.7.29|libcublas = 12.4.1||[linux-sbsa]|cuda_cccl = 12.4.0|cuda_cudart = 12.4.1|cuda_nvcc = 12.4.1|cudnn = 8.9.7.29|libcublas = 12.4.1|"
+		"format = 1|request = install 12.4 --profile minimal --with cudnn@8|release = 12.4.1|source = nvidia|cudnn = 8.9.7||[linux-x86_64]|cuda_cccl = 12.4.0|cuda_cudart = 12.4.1|cuda_nvcc = 12.4.1|cuda_nvrtc = 12.4.1|cudnn = 8.9.7.29|libcublas = 12.4.1||[linux-sbsa]|cuda_cccl = 12.4.0|cuda_cudart = 12.4.1|cuda_nvcc = 12.4.1|cuda_nvrtc = 12.4.1|cudnn = 8.9.7.29|libcublas = 12.4.1|"
 	lacks "$first" 127.0.0.1
 	cudaenv lock --upgrade
 	same "$(<.cudaenv.lock)" "$first"

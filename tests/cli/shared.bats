@@ -41,7 +41,7 @@ given_shared() {
 	local own=$ROOT/versions/12.4.1+cudnn8.9.7
 	same "$(<"$own/include/cudnn.h")" "8.9.7 for 12"
 	contains "$(realpath "$own/nvvm/libdevice/libdevice.10.bc")" "$SHARED/"
-	same "$(grep -c '\.tar\.xz' "$SERVER/log")" 2 # cuDNN needs cuBLAS
+	same "$(grep -c '\.tar\.xz' "$SERVER/log")" 3 # cuDNN needs cuBLAS and NVRTC
 	expect 0 cudaenv verify
 	expect 0 cudaenv uninstall 12.4.1+cudnn8.9.7
 	expect 0 cudaenv gc

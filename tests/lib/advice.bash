@@ -7,15 +7,15 @@ enter_healthy() {
 	fake_driver 12040 90:H100
 }
 
-# activate VERSION: installs it, makes it the global toolkit and applies it to this shell.
+# activate VERSION [OPTION...]: installs it, makes it the global toolkit and applies it to this shell.
 activate() {
-	given "$1"
+	given "$@"
 	expect 0 cudaenv global "$1" --no-check
 	eval "$(cudaenv env 2>/dev/null)"
 	TOOLKIT=$(cudaenv prefix)
 }
 
-# finds 'SEVERITY:CODE ...' [FILE]: exactly these, in this order. Leaves the first in $message and $fix.
+# finds 'SEVERITY:CODE ...' [FILE]: exactly these, in this order. Leaves the first in $message, $fix and $remedy.
 finds() {
 	local status=0
 	[[ $1 != *error:* ]] || status=1
@@ -24,6 +24,7 @@ finds() {
 		fail "expected the findings: $1" "got: $(json "j['findings']")"
 	if [[ -n $1 ]]; then
 		message=$(json "j['findings'][0]['message']") fix=$(json "j['findings'][0]['fix']")
+		remedy=$(json "' && '.join(map(__import__('shlex').join, j['findings'][0]['remedy']))")
 	fi
 }
 
@@ -32,9 +33,12 @@ quiet() {
 	finds "" "$@"
 }
 
-# Pastes the last fix, after which nothing is left to find.
+# Runs the last remedy or, where there is none, pastes the fix; after which nothing is left to find.
 cured() {
-	eval "$fix" >"$SCRATCH/fix.log" 2>&1 || fail "the fix failed: $fix" "$(<"$SCRATCH/fix.log")"
+	local before=${CUDAENV_ACTIVE:+$(cudaenv prefix 2>/dev/null || :)}
+	eval "${remedy:-$fix}" >"$SCRATCH/fix.log" 2>&1 || fail "the cure failed: ${remedy:-$fix}" "$(<"$SCRATCH/fix.log")"
+	# As the hook would.
+	if [[ $remedy == *'cudaenv '@(add|local|global)* || (-n $before && $before != "$(cudaenv prefix)") ]]; then eval "$(cudaenv env 2>/dev/null)"; fi
 	quiet "$@"
 }
 

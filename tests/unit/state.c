@@ -19,11 +19,14 @@ static void enter(struct strlist *env, unsigned which)
 		  .composed = true },
 		{ 0 },
 	};
-	auto_project project = { .export_cc = which & 4 };
+	auto_project project = { .export_cc = which & 4,
+		                 .redirect = which & 8,
+		                 .run_path = which & 16 };
 	strlist_words(&project.arch, which & 8 ? "80 90" : "", " ");
-	struct pairing pairing = {
-		{ "/x/g++", "/x/gcc", false, { { 11 }, 1 } }, which & 16, which & 32, "/w"
-	};
+	struct pairing pairing = { { "/x/g++", "/x/gcc", false, { { 11 }, 1 } },
+		                   which & 16,
+		                   .set_cmake = which & 32,
+		                   .wrappers = "/w" };
 	auto_activated active = { 0 };
 	state_undo(env);
 	activate(&active,

@@ -1,0 +1,138 @@
+#include "check/leads.h"
+
+#include "base/rows.h"
+
+#include <regex.h>
+
+enum column {
+	COLUMN_LEAD,
+	COLUMN_SIGN,
+	COLUMN_SUBJECT,
+	COLUMN_CONTEXT,
+};
+
+enum {
+	LONGEST_LINE = 600, /* Longer ones are commands. */
+	LONGEST_SUBJECT = 100,
+	MOST_LINES = 2000, /* for each row */
+};
+
+static enum lead_kind kind_named(const char *name)
+{
+	static const char *const names[LEAD_KINDS] = { "no-gpu-for-native",
+		                                       "target",
+		                                       "fixed-path",
+		                                       "header",
+		                                       "link",
+		                                       "package",
+		                                       "program",
+		                                       "api",
+		                                       "device-property",
+		                                       "cub-member",
+		                                       "least-release",
+		                                       "framework-release",
+		                                       "cpu-framework",
+		                                       "mixed",
+		                                       "glibc-headers",
+		                                       "host-compiler",
+		                                       "shared-library",
+		                                       "no-code-for-gpu",
+		                                       "ptx-too-new",
+		                                       "driver",
+		                                       "disk-full" };
+	for (enum lead_kind kind = 0; kind < LEAD_KINDS; kind++)
+		if (str_eq(names[kind], name))
+			return kind;
+	abort();
+}
+
+/* ASCII without colours, and with one kind of quote and of line ending. */
+static char *plain_text(const char *output, size_t length)
+{
+	char *text = xcalloc(length + 1, 1);
+	char *to = text;
+	for (size_t i = 0; i < length; i++) {
+		unsigned char c = (unsigned char)output[i];
+		if (c == '\033' && i + 1 < length && output[i + 1] == '[') {
+			for (i += 2; i < length && output[i] >= ' ' && output[i] < '@';)
+				i++;
+		} else if (i + 2 < length && (!memcmp(output + i, "\xe2\x80\x98", 3) ||
+		                              !memcmp(output + i, "\xe2\x80\x99", 3))) {
+			*to++ = '\'';
+			i += 2;
+		} else if (c == '"' || c == '`') {
+			*to++ = '\'';
+		} else if (c == '\r' || c == '\n') {
+			*to++ = '\n';
+		} else {
+			*to++ = (char)(c < ' ' || c > '~' ? ' ' : c);
+		}
+	}
+	return text;
+}
+
+static void add(struct leads *leads, enum lead_kind kind, const char *subject, size_t length)
+{
+	auto_free char *text = xstrndup(subject, length);
+	array_each (lead, leads)
+		if (lead->kind == kind && str_eq(lead->subject, text))
+			return;
+	if (length <= LONGEST_SUBJECT)
+		*array_push(leads) = (struct lead){ kind, str_steal(&text) };
+}
+
+static void add_subjects(struct leads *leads, const struct strlist *row, const char *text,
+                         const char *at)
+{
+	regex_t pattern;
+	if (regcomp(&pattern, row_field(row, COLUMN_SUBJECT), REG_EXTENDED) != 0)
+		abort();
+	for (int lines = 0; at && lines < MOST_LINES; lines++) {
+		const char *start = at;
+		while (start > text && start[-1] != '\n')
+			start--;
+		size_t length = strcspn(start, "\n");
+		auto_free char *line = xstrndup(start, length < LONGEST_LINE ? length : 0);
+		regmatch_t groups[2];
+		if (regexec(&pattern, line, ARRAY_SIZE(groups), groups, 0) == 0)
+			add(leads, kind_named(row_field(row, COLUMN_LEAD)),
+			    line + (pattern.re_nsub ? groups[1].rm_so : 0),
+			    pattern.re_nsub ? (size_t)(groups[1].rm_eo - groups[1].rm_so) : 0);
+		at = strstr(start + length, row_field(row, COLUMN_SIGN));
+	}
+	regfree(&pattern);
+}
+
+void leads_find(struct leads *leads, const char *output, size_t length)
+{
+	auto_free char *text = plain_text(output, length);
+	const struct rows *table = asset_table("failures");
+	array_each (row, table) {
+		const char *at = strstr(text, row_field(row, COLUMN_SIGN));
+		const char *subject = row_field(row, COLUMN_SUBJECT);
+		const char *context = row_field(row, COLUMN_CONTEXT);
+		if (!at || (!str_eq(context, "-") && !strstr(text, context)))
+			continue;
+		if (str_eq(subject, "-") || *subject == '=')
+			add(leads, kind_named(row_field(row, COLUMN_LEAD)), subject + 1,
+			    strlen(subject + 1));
+		else
+			add_subjects(leads, row, text, at);
+	}
+}
+
+bool leads_have(const struct leads *leads, enum lead_kind kind)
+{
+	array_each (lead, leads)
+		if (lead->kind == kind)
+			return true;
+	return false;
+}
+
+void leads_release(struct leads *leads)
+{
+	array_each (lead, leads)
+		free(lead->subject);
+	free(leads->items);
+	*leads = (struct leads){ 0 };
+}

@@ -1,0 +1,103 @@
+#include "doctor/cures.h"
+
+#include "machine/releases.h"
+
+static bool is_pinned(const struct patient *patient)
+{
+	const struct selection *selection = patient->selection;
+	return selection->origin == ORIGIN_PROJECT &&
+	       selection->project.request.version.kind != SPEC_NONE;
+}
+
+static void choose_here(struct finding *finding, const struct patient *patient, const char *version)
+{
+	const char *scope = patient->in_project || patient->selection->origin == ORIGIN_PROJECT
+	                            ? "local"
+	                            : "global";
+	finding_cure(finding, "cudaenv",
+	             patient->selection->origin == ORIGIN_SHELL ? "shell" : scope, version);
+}
+
+void cure_by_switching(struct finding *finding, const struct patient *patient, const char *version)
+{
+	/* 'add' also installs whatever else the project asks for. */
+	if (is_pinned(patient) && !str_eq(version, "auto")) {
+		cure_by_adding(finding, patient, version, "");
+		return;
+	}
+	finding_remedy(finding, "cudaenv", "install", version);
+	choose_here(finding, patient, version);
+}
+
+static bool are_parts(const struct strlist *items)
+{
+	strlist_each (item, items)
+		if (!rows_find(asset_table("parts"), item))
+			return false;
+	return items->count > 0;
+}
+
+void cure_by_adding(struct finding *finding, const struct patient *patient, const char *version,
+                    const char *items)
+{
+	const struct toolkit *toolkit = patient->toolkit;
+	auto_free char *minor = version_text(toolkit->version, 2);
+	auto_strlist words = { 0 };
+	strlist_words(&words, items, " ");
+	bool stays = !version && toolkit_is_installed(toolkit);
+	if (!is_pinned(patient) && are_parts(&words) && (stays || !patient->in_project)) {
+		auto_free char *with = strlist_join(&words, ",");
+		finding_cure(finding, "cudaenv", "install",
+		             stays ? toolkit->name : str_or(version, minor), "--with", with);
+		if (!stays)
+			choose_here(finding, patient, str_or(version, minor));
+		return;
+	}
+	/* Nothing can be added to a toolkit of the system's that is pinned by its name. */
+	bool by_name = patient->selection->project.request.version.kind == SPEC_NAME &&
+	               !toolkit_is_installed(toolkit);
+	auto_free char *pin = xasprintf("version=%s", str_or(version, minor));
+	if (version || !is_pinned(patient) || (by_name && are_parts(&words)))
+		strlist_insert(&words, 0, pin);
+	strlist_insert(&words, 0, "add");
+	strlist_insert(&words, 0, "cudaenv");
+	finding_add_command(finding, (const char *const *)words.items, words.count);
+	finding_spell_remedy(finding);
+}
+
+void cure_by_repairing(struct finding *finding, const struct patient *patient)
+{
+	auto_free char *minor = version_text(patient->toolkit->version, 2);
+	if (toolkit_is_installed(patient->toolkit)) {
+		finding_cure(finding, "cudaenv", "verify", "--repair", patient->toolkit->name);
+		return;
+	}
+	/* The system's would meet the pin for as long as no other is installed. */
+	finding_remedy(finding, "cudaenv", "install", minor);
+	choose_here(finding, patient, minor);
+}
+
+static bool serves(struct version release, const struct driver *driver, bool own_targets)
+{
+	auto_findings faults = { 0 };
+	const char *targets = release_field(release, RELEASE_TARGETS);
+	release_findings(release, NULL, driver, &faults);
+	array_each (gpu, &driver->gpus)
+		if (own_targets && targets && target_for(targets, gpu->sm) != gpu->sm)
+			return false;
+	return !faults.count;
+}
+
+char *releases_for_machine(const struct driver *driver, bool own_targets)
+{
+	auto_strlist fitting = { 0 };
+	const struct rows *table = asset_table("releases");
+	array_each (row, table)
+		if (serves(version_of(row->items[0]), driver, own_targets))
+			strlist_add(&fitting, row->items[0]);
+	if (!fitting.count)
+		return NULL;
+	auto_free char *first = version_text(version_of(fitting.items[0]), 2);
+	auto_free char *best = version_text(version_of(release_best(&fitting, driver)), 2);
+	return str_eq(first, best) ? str_steal(&best) : xasprintf(">=%s,<=%s", first, best);
+}

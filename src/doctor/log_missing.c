@@ -1,0 +1,139 @@
+/* The leads that mean that something is not installed, or is not looked for where it is. */
+#include "base/path.h"
+#include "choose/recommend.h"
+#include "doctor/inquiry.h"
+
+static bool has(const struct toolkit *toolkit, const char *part)
+{
+	if (is_library(part))
+		return identity_library(&toolkit->identity, part).count > 0;
+	return toolkit_has_part(toolkit, part);
+}
+
+/* Whether that explains it. */
+static bool note_if_missing(struct inquiry *inquiry, const char *part)
+{
+	struct version release = inquiry->toolkit->version;
+	if (str_eq(part, "profiler_api") && !part_is_in(part, release))
+		part = "nvprof";
+	if (!part || !part_is_in(part, release) || has(inquiry->toolkit, part))
+		return false;
+	strlist_add_once(&inquiry->missing, part);
+	return true;
+}
+
+static bool blame_fixed_path(struct inquiry *inquiry, const char *otherwise)
+{
+	const struct evidence *path = &inquiry_needs(inquiry)->facts.fixed_path;
+	if (inquiry->project->redirect || !inquiry->patient->selection->toolkit.name ||
+	    (!path->file && !otherwise))
+		return false;
+	auto_free char *text =
+	        path->file ? evidence_text(path) : xasprintf("the build names %s", otherwise);
+	if (!findings_get(inquiry->out, "fixed-path"))
+		cure_by_adding(findings_add(inquiry->out, SEVERITY_ERROR, "fixed-path",
+		                            "%s, which is not CUDA %s", text,
+		                            inquiry->toolkit->name),
+		               inquiry->patient, NULL, "redirect=true");
+	return true;
+}
+
+void follow_fixed_path(struct inquiry *inquiry, const char *subject)
+{
+	blame_fixed_path(inquiry, strstr(subject, "cuda") ? subject : NULL);
+}
+
+/* Only nvcc looks in the toolkit by itself. */
+static void blame_search(struct inquiry *inquiry, const char *what, const char *variable,
+                         const char *dir)
+{
+	if (blame_fixed_path(inquiry, NULL) || findings_get(inquiry->out, "not-on-search-path"))
+		return;
+	auto_free char *quoted = str_shell_quote(inquiry->toolkit->path);
+	finding_fix(
+	        findings_add(inquiry->out, SEVERITY_ERROR, "not-on-search-path",
+	                     "CUDA %s has %s, but the build does not tell the host compiler where",
+	                     inquiry->toolkit->name, what),
+	        "export %s=%s/%s", variable, quoted, dir);
+}
+
+void follow_header(struct inquiry *inquiry, const char *subject)
+{
+	auto_free char *inside = path_join("include", subject);
+	size_t limits = inquiry->limits.count;
+	follow_api(inquiry, subject);
+	if (inquiry->limits.count > limits || !path_is_plain(subject))
+		return;
+	if (path_has(inquiry->toolkit->path, inside))
+		blame_search(inquiry, subject, "CPATH", "include");
+	else
+		note_if_missing(inquiry, part_used_by(USE_HEADERS, subject));
+}
+
+void follow_link(struct inquiry *inquiry, const char *subject)
+{
+	auto_free char *flag = xasprintf("-l%s", subject);
+	auto_free char *shared = xasprintf("lib64/lib%s.so", subject);
+	auto_free char *stub = xasprintf("lib64/stubs/lib%s.so", subject);
+	const char *part = part_used_by(USE_LINKS, subject);
+	size_t limits = inquiry->limits.count;
+	follow_api(inquiry, flag);
+	if (inquiry->limits.count > limits)
+		return;
+	if (is_static_link(subject))
+		note_if_missing(inquiry, PART_STATIC);
+	if (note_if_missing(inquiry, part) || inquiry->missing.count)
+		return;
+	if (path_has(inquiry->toolkit->path, shared))
+		blame_search(inquiry, flag, "LIBRARY_PATH", "lib64");
+	else if (path_has(inquiry->toolkit->path, stub))
+		blame_search(inquiry, flag, "LIBRARY_PATH", "lib64/stubs");
+}
+
+void follow_package(struct inquiry *inquiry, const char *subject)
+{
+	auto_free char *name = str_lower(xstrdup(subject));
+	note_if_missing(inquiry, part_used_by(USE_PACKAGE, name));
+}
+
+void follow_program(struct inquiry *inquiry, const char *subject)
+{
+	const struct strlist *part = part_matching(PART_PROGRAMS, subject);
+	if (part)
+		note_if_missing(inquiry, part->items[0]);
+}
+
+static char *item_for(struct inquiry *inquiry, const char *part)
+{
+	auto_recommendation choice = { 0 };
+	auto_strlist only = { 0 };
+	if (!str_eq(part, "cudnn"))
+		return xstrdup(part);
+	strlist_take(&only, version_text(inquiry->toolkit->version, VERSION_PARTS));
+	recommend(&choice, inquiry_needs(inquiry), inquiry->build->settings, &only);
+	return xasprintf("%s@%s", part, recommended_library(&choice, part));
+}
+
+void conclude_missing(struct inquiry *inquiry)
+{
+	auto_strlist titles = { 0 };
+	auto_strlist items = { 0 };
+	strlist_each (part, &inquiry->missing) {
+		strlist_add(&titles, part_title(part));
+		if (!is_library(part) || library_field(part, LIBRARY_ASK))
+			strlist_take(&items, item_for(inquiry, part));
+	}
+	if (!titles.count)
+		return;
+	auto_free char *list = strlist_join(&titles, ", ");
+	auto_free char *words = strlist_join(&items, " ");
+	struct finding *finding =
+	        findings_add(inquiry->out, SEVERITY_ERROR, "missing-component",
+	                     "the build needs %s, which CUDA %s does not have here", list,
+	                     inquiry->toolkit->name);
+	if (items.count)
+		cure_by_adding(finding, inquiry->patient, NULL, words);
+	else
+		finding_fix(finding,
+		            "download its archive, then run 'cudaenv install --with ./FILE'");
+}
