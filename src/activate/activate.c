@@ -143,26 +143,29 @@ static void set_library_path(struct activated *result, const struct activation *
 		prepend(result, "LD_LIBRARY_PATH", home, "lib64");
 }
 
-/* Each way lets a user's -ccbin win. nvcc asks its compiler for its version before it reads
- * nvcc.profile, so nothing in that file is enough. Where the flags do not reach, or cannot hold the
- * blank in a path, a composed toolkit's nvcc is a script that puts the wrappers on PATH. */
+/* Each way lets a user's -ccbin win. Before 12.6 it takes two. The wrappers, which nvcc.profile
+ * puts on PATH, serve a build that says "-ccbin g++"; but nvcc asks its compiler for its version
+ * before it reads that file, so it also needs the flag. Where that cannot be given, a composed
+ * toolkit's nvcc is a script that sets PATH in time. */
 static void tell_nvcc(struct activated *result, const struct activation *how)
 {
 	const struct pairing *pairing = how->pairing;
 	struct version release = how->toolkit->version;
-	bool flags_serve =
-	        nvcc_reads_flag_variables(release) && !strpbrk(pairing->compiler.cxx, " \t");
+	bool has_wrappers = how->toolkit->composed && pairing->wrappers;
 	if (nvcc_reads_ccbin_variable(release)) {
 		set(result, "NVCC_CCBIN", pairing->compiler.cxx);
-	} else if (!flags_serve && how->toolkit->composed && pairing->wrappers) {
-		auto_free char *prefix = xasprintf("%s:", pairing->wrappers);
-		set(result, HOST_PATH_VARIABLE, prefix);
-	} else {
-		const char *old = env_get(&result->env, "NVCC_PREPEND_FLAGS");
-		auto_free char *flags = xasprintf("-ccbin=%s%s%s", pairing->compiler.cxx,
-		                                  str_empty(old) ? "" : " ", str_or(old, ""));
-		set(result, "NVCC_PREPEND_FLAGS", flags);
+		return;
 	}
+	auto_free char *prefix = xasprintf("%s:", str_or(pairing->wrappers, ""));
+	if (has_wrappers)
+		set(result, HOST_PATH_VARIABLE, prefix);
+	if (has_wrappers &&
+	    (!nvcc_reads_flag_variables(release) || strpbrk(pairing->compiler.cxx, " \t")))
+		return;
+	const char *old = env_get(&result->env, "NVCC_PREPEND_FLAGS");
+	auto_free char *flags = xasprintf("-ccbin=%s%s%s", pairing->compiler.cxx,
+	                                  str_empty(old) ? "" : " ", str_or(old, ""));
+	set(result, "NVCC_PREPEND_FLAGS", flags);
 }
 
 static void set_compiler(struct activated *result, const struct activation *how)

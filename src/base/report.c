@@ -2,9 +2,11 @@
 
 static const struct listener *current;
 
-void report_listen(const struct listener *listener)
+const struct listener *report_listen(const struct listener *listener)
 {
+	const struct listener *before = current;
 	current = listener;
+	return before;
 }
 
 bool report_is_heard(void)

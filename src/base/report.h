@@ -22,8 +22,8 @@ struct listener {
 	void (*progress)(const struct progress *progress);
 };
 
-/* Borrowed for the rest of the run. NULL drops reports again. */
-void report_listen(const struct listener *listener);
+/* Borrowed for the rest of the run. NULL drops reports again. Returns the one before. */
+const struct listener *report_listen(const struct listener *listener);
 
 bool report_is_heard(void);
 

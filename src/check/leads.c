@@ -35,6 +35,8 @@ static enum lead_kind kind_named(const char *name)
 		                                       "mixed",
 		                                       "glibc-headers",
 		                                       "host-compiler",
+		                                       "missing-compiler",
+		                                       "newer-system",
 		                                       "shared-library",
 		                                       "no-code-for-gpu",
 		                                       "ptx-too-new",

@@ -150,7 +150,7 @@ static char *decider_of(const struct explaining *it)
 	struct version newest =
 	        version_of(spec_newest(&(struct spec){ .kind = SPEC_RANGE }, it->releases));
 	if (!version_compare(newest, it->release))
-		return xstrdup("it is the newest on offer, and fits");
+		return xstrdup("it is the newest on offer that fits");
 	return xstrdup("it is the newest that suits this machine's GPUs and driver");
 }
 

@@ -22,16 +22,16 @@ struct market {
 	const struct recommendation *ideal;
 	struct source_query query;
 	struct source_list sources;
+	unsigned oldest_doubted; /* the major version last passed over for its libraries, or 0 */
 };
 
-static bool has_wanted_parts(struct market *market, enum source_id source, const char *release)
+static bool has_wanted_parts(struct market *market, enum source_id source,
+                             const struct wants *wants, const char *release)
 {
-	auto_wants wants = { 0 };
 	auto_request request = { .version = spec_of(release), .profile = PROFILE_MINIMAL };
 	auto_recipe recipe = { 0 };
 	auto_error why = { 0 };
-	wants_list(&wants, market->needs, version_of(release));
-	array_each (want, &wants)
+	array_each (want, wants)
 		if (!want->from_wheel && !want->needed_by && !is_library(want->name))
 			strlist_add(&request.parts, want->name);
 	/* Asking conda takes seconds, and it has every part of what it lists. */
@@ -41,13 +41,62 @@ static bool has_wanted_parts(struct market *market, enum source_id source, const
 	       why.kind != ERROR_ABSENT;
 }
 
-/* A mirror may have only some parts of a release. Whether one is left that fits. */
-static bool drop_partial(struct market *market, enum source_id source, struct strlist *offered)
+/* conda-forge compiles some libraries itself, and for the newest CUDA with a gcc that this system
+ * may lack. */
+static bool libraries_load(struct market *market, const struct wants *wants, struct version release)
+{
+	array_each (want, wants) {
+		auto_components found = { 0 };
+		auto_error why = { 0 };
+		if (want->from_wheel || !is_library(want->name) ||
+		    !str_eq(library_field(want->name, LIBRARY_REBUILT), "yes"))
+			continue;
+		struct wanted_library latest = { want->name, .version = spec_of("latest") };
+		if (!sources_library(&market->query, market->sources, &latest, release, &found,
+		                     &why) &&
+		    why.kind == ERROR_ABSENT)
+			return false;
+	}
+	return true;
+}
+
+/* Giving up a part is better than giving up a limit, even a soft one. */
+static bool keeps_limits_of(const struct needs *needs, struct version release, struct version other)
+{
+	array_each (limit, &needs->facts.limits)
+		if (spec_matches(&limit->allowed, other) && !spec_matches(&limit->allowed, release))
+			return false;
+	return true;
+}
+
+static void drop_beginning_with(struct strlist *releases, struct version start)
+{
+	for (size_t i = releases->count; i-- > 0;)
+		if (version_begins(version_of(releases->items[i]), start))
+			strlist_remove(releases, i);
+}
+
+/* A mirror may have only some parts of a release. Whether one is left that is as good as `partial`.
+ */
+static bool drop_partial(struct market *market, enum source_id source, struct strlist *offered,
+                         struct version partial)
 {
 	for (const char *best; (best = fit_choose(market->needs, ALL_CONSTRAINTS, offered));) {
-		if (has_wanted_parts(market, source, best))
+		struct version release = version_of(best);
+		auto_wants wants = { 0 };
+		if (!keeps_limits_of(market->needs, release, partial))
+			return false;
+		wants_list(&wants, market->needs, release);
+		const struct listener *listener = report_listen(NULL);
+		bool has_parts = has_wanted_parts(market, source, &wants, best);
+		bool loads = !has_parts || libraries_load(market, &wants, release);
+		report_listen(listener);
+		if (has_parts && loads)
 			return true;
-		strlist_remove(offered, (size_t)strlist_find(offered, best));
+		if (!loads)
+			market->oldest_doubted = release.part[0];
+		release.count = loads ? release.count : 1;
+		drop_beginning_with(offered, release);
 	}
 	return false;
 }
@@ -68,7 +117,9 @@ static bool add_offered(struct strlist *releases, struct market *market, bool *p
 			lacks_a_fit(market->ideal, source, &offered, &why);
 			if (!partial.count && fit_choose(market->needs, ALL_CONSTRAINTS, &offered))
 				strlist_merge(&partial, &offered);
-			if (drop_partial(market, source, &offered)) {
+			if (drop_partial(market, source, &offered,
+			                 version_of(fit_choose(market->needs, ALL_CONSTRAINTS,
+			                                       &partial)))) {
 				*passed_over = had_partial;
 				strlist_merge(releases, &offered);
 				error_release(err);
@@ -81,6 +132,11 @@ static bool add_offered(struct strlist *releases, struct market *market, bool *p
 		if (err->kind != ERROR_UNREACHABLE && err->kind != ERROR_ABSENT)
 			return false;
 	}
+	/* A package often needs less than the gcc that built it, and an older one needs the least.
+	 */
+	for (size_t i = market->oldest_doubted ? partial.count : 0; i-- > 0;)
+		if (version_of(partial.items[i]).part[0] > market->oldest_doubted)
+			strlist_remove(&partial, i);
 	strlist_merge(releases, &partial);
 	if (partial.count)
 		error_release(err);
@@ -106,10 +162,15 @@ bool recommend_on_offer(struct recommendation *result, const struct needs *needs
 
 	struct market market = { needs,
 		                 &ideal,
-		                 { .settings = settings, .platform = host_platform(settings) },
-		                 sources_chosen(settings, only) };
+		                 { .settings = settings,
+		                   .platform = host_platform(settings),
+		                   .only_what_loads = true },
+		                 .sources = sources_chosen(settings, only) };
 	bool offered = add_offered(&releases, &market, &result->needs_later_source, err);
 	source_query_release(&market.query);
+	if (offered && market.oldest_doubted)
+		report(REPORT_NOTE,
+		       "preferring an older CUDA, since the project's libraries for newer ones were built for a newer system");
 	if (!offered) {
 		if (!here.count)
 			return false;

@@ -145,14 +145,18 @@ static void loosen(struct request *request, const struct strlist *hoped)
 
 static bool drop_absent(struct draft *draft, const struct toolkit *toolkit, struct error *err)
 {
+	auto_strlist titles = { 0 };
 	strlist_each (part, &draft->hoped) {
 		if (toolkit_has_part(toolkit, part))
 			continue;
-		report(REPORT_WARNING, "going on without %s, which the source lacks for CUDA %s",
-		       part_title(part), toolkit->name);
+		strlist_add(&titles, part_title(part));
 		if (!draft_set_component(draft, part, false, err))
 			return false;
 	}
+	auto_free char *list = strlist_join(&titles, ", ");
+	if (titles.count)
+		report(REPORT_WARNING, "going on without %s, which the source lacks for CUDA %s",
+		       list, toolkit->name);
 	return true;
 }
 

@@ -97,7 +97,11 @@ static bool add_redirect(struct draft *draft, struct error *err)
 	return !reason || offer(draft, "redirect", "true", reason, err);
 }
 
-/* Such as "cuBLAS and cuRAND (Makefile:118), NVML (main.cu:3)". */
+enum {
+	LONGEST_LIST = 100 /* that still names places */
+};
+
+/* Such as "cuBLAS, cuRAND (Makefile:118); NVML (main.cu:3)". */
 static char *list_wants(const struct wants *wants, bool from_wheel)
 {
 	struct strbuf text = { 0 };
@@ -105,11 +109,12 @@ static char *list_wants(const struct wants *wants, bool from_wheel)
 	array_each (want, wants) {
 		if (from_wheel ? !want->from_wheel : !is_written(want))
 			continue;
-		char *reason = want_reason(want);
+		char *reason = text.length < LONGEST_LIST ? want_reason(want)
+		                                          : xstrdup("see " PROJECT_FILE);
 		if (last && str_eq(last, reason))
-			strbuf_puts(&text, " and ");
+			strbuf_puts(&text, ", ");
 		else if (last)
-			strbuf_printf(&text, " (%s), ", last);
+			strbuf_printf(&text, " (%s); ", last);
 		strbuf_puts(&text, part_title(want->name));
 		str_replace(&last, reason);
 	}

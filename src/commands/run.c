@@ -100,7 +100,9 @@ static enum status attempt_once(struct invocation *call, char **words, bool fixi
 	activate_for_building(&attempt, words);
 	if (is_interactive(words))
 		return session_exec(&attempt.session, words, err);
-	if (!relay_run(result, words, &attempt.session.active.env))
+	auto_strlist argv = { 0 };
+	session_command(&attempt.session, words, &argv);
+	if (!relay_run(result, argv.items, &attempt.session.active.env))
 		return session_cannot_run(&attempt.session, *words, err);
 	if (result->signal)
 		die_by_signal(result->signal);

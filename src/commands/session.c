@@ -1,5 +1,6 @@
 #include "commands/session.h"
 
+#include "activate/preload.h"
 #include "activate/shims.h"
 #include "base/fs.h"
 #include "base/process.h"
@@ -196,13 +197,26 @@ enum status session_cannot_run(const struct session *session, const char *progra
 	return missing ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
+/* cudaenv itself is not redirected, so a command that is a fixed path is started by a program that
+ * is. */
+void session_command(const struct session *session, char **words, struct strlist *argv)
+{
+	if (env_get(&session->active.env, REDIRECT_VARIABLE) &&
+	    str_matches("/usr/local/cuda* /opt/cuda*", *words))
+		strlist_add(argv, "/usr/bin/env");
+	for (; *words; words++)
+		strlist_add(argv, *words);
+}
+
 enum status session_exec(const struct session *session, char **words, struct error *err)
 {
 	/* execvp() searches the PATH of `environ`. */
 	char **own = environ;
 	char *none[] = { NULL };
+	auto_strlist argv = { 0 };
+	session_command(session, words, &argv);
 	environ = session->active.env.items ? session->active.env.items : none;
-	execvp(*words, words);
+	execvp(argv.items[0], argv.items);
 	environ = own;
 	return session_cannot_run(session, *words, err);
 }

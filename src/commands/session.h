@@ -31,6 +31,8 @@ bool session_need_toolkit(struct session *session, struct error *err);
  * CUDAENV_VERSION, so that shims and hooks further down agree. */
 void session_activate(struct session *session, bool validating);
 
+/* Adds the words that start the command in the active environment. */
+void session_command(const struct session *session, char **words, struct strlist *argv);
 /* Replaces this process by the command, in the active environment. Returns on failure only. */
 enum status session_exec(const struct session *session, char **words, struct error *err);
 /* The error for a program that could not be started, by errno. */

@@ -62,6 +62,15 @@ static void follow_host_compiler(struct inquiry *inquiry)
 		        "it names a compiler of its own, by -ccbin; give it \"$CXX\" there, or use a newer release");
 }
 
+static void follow_missing_compiler(struct inquiry *inquiry, const char *name)
+{
+	finding_fix(
+	        conclude(inquiry, "host-compiler",
+	                 "the build tells nvcc to use the host compiler %s, which is not installed",
+	                 name),
+	        "change that in the build, or take its -ccbin out so that cudaenv's choice applies");
+}
+
 static void follow_glibc(struct inquiry *inquiry)
 {
 	struct finding *finding = conclude(inquiry, "glibc-headers",
@@ -81,6 +90,22 @@ static void follow_cpu_framework(struct inquiry *inquiry)
 		                "this PyTorch (%s) is for the CPU only, and builds no CUDA extension",
 		                torch->evidence),
 		        "install a PyTorch for CUDA %u", inquiry->toolkit->version.part[0]);
+}
+
+static void follow_newer_system(struct inquiry *inquiry, const char *soname)
+{
+	const char *part = cuda_library(soname) ? row_field(cuda_library(soname), SONAME_PART) : "";
+	unsigned major = inquiry->toolkit->version.part[0];
+	if (!identity_library(&inquiry->toolkit->identity, part).count)
+		return;
+	struct finding *finding =
+	        conclude(inquiry, "library-failed",
+	                 "this build of %s needs a newer libstdc++ or glibc than the system has",
+	                 part_title(part));
+	finding_fix(
+	        finding,
+	        "take NVIDIA's own build, or an older one: 'cudaenv add version=%u' often brings that",
+	        major - 1);
 }
 
 static void follow_shared_library(struct inquiry *inquiry, const char *soname)
@@ -137,6 +162,8 @@ static void follow(struct inquiry *inquiry, const struct lead *lead)
 		[LEAD_CUB_MEMBER] = follow_cub_member,
 		[LEAD_LEAST_RELEASE] = follow_least_release,
 		[LEAD_FRAMEWORK_RELEASE] = follow_framework_release,
+		[LEAD_MISSING_COMPILER] = follow_missing_compiler,
+		[LEAD_NEWER_SYSTEM] = follow_newer_system,
 		[LEAD_SHARED_LIBRARY] = follow_shared_library,
 	};
 	static void (*const plain[LEAD_KINDS])(struct inquiry *) = {

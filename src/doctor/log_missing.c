@@ -84,7 +84,14 @@ void follow_link(struct inquiry *inquiry, const char *subject)
 		note_if_missing(inquiry, PART_STATIC);
 	if (note_if_missing(inquiry, part) || inquiry->missing.count)
 		return;
-	if (path_has(inquiry->toolkit->path, shared))
+	auto_free char *archive = xasprintf("lib64/lib%s.a", subject);
+	if (is_static_link(subject) && !path_has(inquiry->toolkit->path, archive))
+		finding_fix(findings_add(
+		                    inquiry->out, SEVERITY_ERROR, "missing-component",
+		                    "the build needs %s, which the source of CUDA %s does not have",
+		                    path_base(archive), inquiry->toolkit->name),
+		            "try another release, or another source");
+	else if (path_has(inquiry->toolkit->path, shared))
 		blame_search(inquiry, flag, "LIBRARY_PATH", "lib64");
 	else if (path_has(inquiry->toolkit->path, stub))
 		blame_search(inquiry, flag, "LIBRARY_PATH", "lib64/stubs");

@@ -161,6 +161,7 @@ void note_use(const struct file *file, const char *part, bool linked, const char
 	if (library ? !sure : file->certainty == NEVER)
 		return;
 	struct used *used = slot_for(file->reading->facts, part);
+	used->central = used->central || (linked && !file->aside && file->depth <= 1);
 	if (used->evidence.file && (used->linked || !linked))
 		return;
 	used->linked = linked;

@@ -150,7 +150,7 @@ static void add_locked_specs(const struct components *locked, const struct reque
 	array_each (package, locked) {
 		const char *part = part_of_package(package->name);
 		if (source_route(package->source) == SOURCE_CONDA && part &&
-		    request_wants_part(request, part))
+		    !str_eq(part, PART_STATIC) && request_wants_part(request, part))
 			strlist_take(specs, conda_exact_spec(package));
 	}
 }
@@ -171,23 +171,84 @@ static bool solve(const struct source_query *query, const struct strlist *specs,
 	return true;
 }
 
-/* That of libcufft-dev is libcufft-static. NULL if it has none. */
-static char *static_twin(const char *spec)
+/* The client solves even when it only fetches, so a twin goes only with those that it depends on.
+ */
+static bool has_its_twins(const json_t *records, const json_t *record,
+                          const struct components *packages)
 {
-	auto_free char *twin = str_substitute(spec, "-dev", "-static");
-	auto_free char *name = xstrndup(twin, strcspn(twin, "="));
-	return str_eq(part_of_package(name), PART_STATIC) && !str_eq(twin, spec) ? str_steal(&name)
-	                                                                         : NULL;
+	size_t at;
+	json_t *need;
+	json_array_foreach (json_object_get(record, "depends"), at, need) {
+		const char *text = str_or(json_string_value(need), "");
+		auto_free char *name = xstrndup(text, strcspn(text, " "));
+		auto_free char *headers = str_substitute(name, "-static", "-dev");
+		const struct component *package = components_find(packages, headers);
+		bool listed = !str_eq(part_of_package(name), PART_STATIC);
+		size_t index;
+		json_t *other;
+		json_array_foreach (records, index, other)
+			listed = listed || (package && str_eq(name_of(other), name) &&
+			                    !version_compare(version_of(version_in(other)),
+			                                     version_of(package->version)));
+		if (!listed)
+			return false;
+	}
+	return true;
 }
 
-/* Each static library depends on its own version of the headers, so none need be named. */
-static void add_static_specs(struct strlist *specs)
+/* The locked build if there is one, and otherwise the last that is listed. */
+static bool add_twin(const struct source_query *query, const json_t *records, const char *name,
+                     const char *version, const struct components *packages,
+                     struct components *twins, struct error *err)
 {
-	for (size_t i = specs->count; i-- > 0;) {
-		char *twin = static_twin(specs->items[i]);
-		if (twin)
-			strlist_take(specs, twin);
+	const struct component *locked =
+	        components_find(&lockfile_platform(query->lock, query->platform)->toolkit, name);
+	auto_components builds = { 0 };
+	size_t index;
+	json_t *record;
+	json_array_foreach (records, index, record)
+		if (str_eq(name_of(record), name) && str_eq(version_in(record), version) &&
+		    has_its_twins(records, record, packages) &&
+		    !conda_add_package(&builds, record, NULL, err))
+			return false;
+	struct component *chosen = NULL;
+	array_each (build, &builds)
+		if (!chosen || !locked || !str_eq(chosen->version, locked->version))
+			chosen = build;
+	if (chosen) {
+		chosen->part = xstrdup(PART_STATIC);
+		components_add(twins, chosen);
 	}
+	return true;
+}
+
+/* The static twin of libcufft-dev is libcufft-static, in the same version. Not every version has
+ * one. */
+static bool add_static_twins(const struct source_query *query, struct components *components,
+                             struct error *err)
+{
+	json_auto_t *records = conda_search(query->settings, query->platform, "*-static", err);
+	if (!records && err->kind != ERROR_ABSENT)
+		return false;
+	error_release(err);
+	auto_strlist lacking = { 0 };
+	auto_components twins = { 0 };
+	array_each (package, components) {
+		auto_free char *name = str_substitute(package->name, "-dev", "-static");
+		auto_free char *version =
+		        xstrndup(package->version, strcspn(package->version, "+"));
+		if (!str_ends(package->name, "-dev") || !str_eq(part_of_package(name), PART_STATIC))
+			continue;
+		if (!add_twin(query, records, name, version, components, &twins, err))
+			return false;
+		if (!components_find(&twins, name))
+			strlist_add(&lacking, name);
+	}
+	auto_free char *names = strlist_join(&lacking, ", ");
+	if (lacking.count)
+		report(REPORT_NOTE, "for this release, conda-forge lacks %s", names);
+	components_append(components, &twins);
+	return true;
 }
 
 static bool solve_toolkit(struct source_query *query, const struct request *request,
@@ -226,9 +287,10 @@ static bool solve_toolkit(struct source_query *query, const struct request *requ
 				                  strlist_has(&request->hoped, part->items[0])),
 				         &specs);
 	}
-	if (!whole && strlist_has(&request->parts, PART_STATIC))
-		add_static_specs(&specs);
-	if (solve(query, &specs, NULL, &recipe->record.components, err))
+
+	bool wants_static = request_wants(request, rows_find(parts, PART_STATIC));
+	if (solve(query, &specs, NULL, &recipe->record.components, err) &&
+	    (!wants_static || add_static_twins(query, &recipe->record.components, err)))
 		return recipe->record.components.count ||
 		       error_set(err, "the conda client chose no CUDA package");
 	if (err->kind == ERROR_ABSENT)
@@ -281,7 +343,7 @@ static bool is_for(const json_t *record, struct version toolkit)
  * that the system's serves or, failing that, of those that ask least: a package names the gcc that
  * built it, and often needs less. Borrowed from records. */
 static const char *newest_that_loads(const json_t *records, const struct wanted_library *wanted,
-                                     struct version toolkit, const char *newest)
+                                     struct version toolkit, const char *newest, bool *doubtful)
 {
 	const char *title = library_field(wanted->name, LIBRARY_TITLE), *best = NULL;
 	unsigned have = (unsigned)host_libstdcxx(), least = 0;
@@ -304,7 +366,8 @@ static const char *newest_that_loads(const json_t *records, const struct wanted_
 		report(REPORT_NOTE,
 		       "taking %s %s, since conda-forge's %s wants a newer libstdc++ than this system's",
 		       title, best, newest);
-	if (least > have)
+	*doubtful = least > have;
+	if (*doubtful)
 		report(REPORT_WARNING,
 		       "conda-forge built %s %s with gcc %u, and this system's libstdc++ is from gcc %u; "
 		       "'cudaenv check --libraries' tells whether it loads",
@@ -334,11 +397,18 @@ static bool conda_library(struct source_query *query, const struct wanted_librar
 
 	error_release(err);
 	auto_strlist specs = { 0 };
+	bool doubtful = false;
 	array_each (locked, &lockfile_platform(query->lock, query->platform)->libraries)
 		if (str_eq(locked->part, wanted->name) && locked->source == SOURCE_CONDA)
 			strlist_take(&specs, conda_exact_spec(locked));
 	if (!specs.count && str_eq(library_field(wanted->name, LIBRARY_REBUILT), "yes"))
-		version = newest_that_loads(records, wanted, toolkit, version);
+		version = newest_that_loads(records, wanted, toolkit, version, &doubtful);
+	if (doubtful && query->only_what_loads) {
+		error_set(err,
+		          "conda-forge's %s for CUDA %u wants a newer libstdc++ than this system's",
+		          title, toolkit.part[0]);
+		return error_as(err, ERROR_ABSENT);
+	}
 	if (!specs.count)
 		strlist_addf(&specs, "%s=%s", package, version);
 	strlist_addf(&specs, "cuda-version=%u", toolkit.part[0]);

@@ -133,8 +133,8 @@ static const char *field(const json_t *first, const json_t *second, const char *
 	              json_string_value(json_object_get(second, key)));
 }
 
-static bool add_package(struct components *packages, const json_t *link, const json_t *fetches,
-                        struct error *err)
+bool conda_add_package(struct components *packages, const json_t *link, const json_t *fetches,
+                       struct error *err)
 {
 	/* conda gives a size and a digest only for what it still has to download. */
 	const json_t *fetch = NULL;
@@ -194,7 +194,7 @@ bool conda_solve(const struct settings *settings, const char *platform, const st
 	size_t index;
 	json_t *link;
 	json_array_foreach (json_object_get(actions, "LINK"), index, link)
-		if (!add_package(packages, link, json_object_get(actions, "FETCH"), err))
+		if (!conda_add_package(packages, link, json_object_get(actions, "FETCH"), err))
 			return false;
 	return answer != NULL;
 }

@@ -18,6 +18,10 @@ json_t *conda_search(const struct settings *settings, const char *platform, cons
 bool conda_solve(const struct settings *settings, const char *platform, const struct strlist *specs,
                  struct components *packages, struct error *err);
 
+/* Adds the package that a record describes. `fetches` may say more of it, and may be NULL. */
+bool conda_add_package(struct components *packages, const json_t *link, const json_t *fetches,
+                       struct error *err);
+
 /* The spec that only this package answers. */
 char *conda_exact_spec(const struct component *package);
 /* Installs exactly these packages, and nothing that they depend on, into a new prefix. */

@@ -11,8 +11,9 @@ struct source_query {
 	const struct settings *settings; /* borrowed */
 	const char *platform;            /* borrowed */
 	const struct lockfile *lock; /* builds to ask for, where there is a choice; may be NULL */
-	struct strlist manifests;    /* the locations of those that answered */
-	json_t *conda_packages;      /* conda.c's memory of its search */
+	bool only_what_loads;     /* a library that was built for a newer system counts as absent */
+	struct strlist manifests; /* the locations of those that answered */
+	json_t *conda_packages;   /* conda.c's memory of its search */
 };
 #define auto_source_query CLEANUP(source_query_release) struct source_query
 void source_query_release(struct source_query *query);

@@ -169,7 +169,7 @@ static void list_parts(struct record *record, const struct request *request)
 	array_each (component, &record->components)
 		strlist_add_once(&record->parts, component->part);
 	/* With no math library, there is nothing to fetch for it. */
-	if (record->source == SOURCE_CONDA && strlist_has(&request->parts, PART_STATIC))
+	if (record->source == SOURCE_CONDA && request_wants_part(request, PART_STATIC))
 		strlist_add_once(&record->parts, PART_STATIC);
 	strlist_sort(&record->parts);
 }

@@ -43,6 +43,7 @@ chosen() {
 	local cxx=$SCRATCH/system/opt/rh/gcc-toolset-12/root/usr/bin/g++
 	same "$(chosen 13.0)" "$cxx"
 	same "$(cudaenv exec 13.0 sh -c 'echo "$NVCC_CCBIN|$CUDAHOSTCXX|$CC$CXX|$(command -v gcc)"')" "$cxx|$cxx||$BIN/gcc"
+	same "$(cudaenv exec 12.4 sh -c '"${CUDAENV_HOST_PATH%:}/gcc"')" "#define __GNUC__ 12"
 	same "$(cudaenv exec 12.4 printenv NVCC_PREPEND_FLAGS)" "-ccbin=$cxx"
 	same "$(sh -c ". '$ROOT/env/13.0.2.sh' && echo \$NVCC_CCBIN")" "$cxx"
 }

@@ -125,6 +125,13 @@ headers() {
 	same "$(headers 13.0.2 cublas_api.h)" 'cublas_api.h '
 }
 
+@test "a release whose NCCL would not load here is passed over" {
+	use_fake_conda
+	put Makefile 'LIBS = -lnccl'
+	CUDAENV_SOURCES=conda expect 0 cudaenv run printenv CUDAENV_ACTIVE
+	same "$out" 12.4.1+nccl2.27.3
+}
+
 @test "the command's switches count" {
 	put Makefile 'SM = 35' 'CUDNN = 0' 'F = -arch=sm_$(SM)' 'ifeq ($(CUDNN),1)' 'LIBS = -lcudnn' endif
 	expect 0 cudaenv run env SM=120 CUDNN=1 true

@@ -22,6 +22,7 @@ gives_the_compiler() {
 	export CUDAENV_GCC=11 NVCC_PREPEND_FLAGS="-O2 -g"
 	given 12.4.1 12.10.0
 	publish
+	grep -q CUDAENV_HOST_PATH "$MODULEPATH/cuda/12.4.1"
 	grep -q -- -ccbin=/usr/bin/g++-11 "$MODULEPATH/cuda/12.4.1"
 	module_matches_env 12.4.1
 	module_matches_env 12.10.0

@@ -31,6 +31,17 @@ load ../lib/roots
 	lacks "$(<"$SYSTEM/usr/local/cuda-12.8/include/crt/math_functions.h")" CUDAENV
 }
 
+@test "on Debian unstable, 11.8 builds <regex> and Thrust with g++-11" {
+	need_root
+	use_real_mirror
+	new_system sid
+	cp -R "$TEST_PREFIX"/* "$SYSTEM/usr/local/"
+	(cd "$SYSTEM/root" && put_heavy_program)
+	expect 0 inside 'cd; cudaenv install 11.8 >&2; cudaenv exec 11.8 nvcc heavy.cu -o heavy; ./heavy; cudaenv exec 11.8 nvcc -dryrun -c heavy.cu'
+	same "$out" '11 1 6'
+	contains "$err" --gnu_version=110
+}
+
 @test "Debian's nvidia-cuda-toolkit is adopted through a view that builds" {
 	need g++-11 apt-get
 	[[ -e /etc/apt/sources.list.d/debian.sources ]] || unavailable "this needs Debian's package sources"

@@ -1,6 +1,7 @@
 /* libFuzzer targets for the parsers. FUZZ_TARGET names one; tests/fuzz/run builds and runs them. */
 #include "activate/state.h"
 #include "base/fs.h"
+#include "check/leads.h"
 #include "doctor/loader.h"
 #include "doctor/rcfiles.h"
 #include "project/reader.h"
@@ -157,6 +158,14 @@ static void fuzz_identity(const char *text, size_t size)
 	assert(identity.count <= LIBRARY_LIMIT && str_after(name, identity.base));
 }
 
+static void fuzz_log(const char *bytes, size_t size)
+{
+	auto_leads leads = { 0 };
+	leads_find(&leads, bytes, size);
+	array_each (lead, &leads)
+		assert(lead->kind < LEAD_KINDS && !strpbrk(lead->subject, "\n\033$;`'\""));
+}
+
 static void check_evidence(const struct evidence *evidence)
 {
 	auto_free char *text = evidence->file ? evidence_text(evidence) : xstrdup("");
@@ -212,11 +221,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const struct {
 		const char *name;
 		void (*run)(const char *text, size_t size);
-	} targets[] = { { "version", fuzz_version }, { "project", fuzz_project },
-		        { "lock", fuzz_lock },       { "manifest", fuzz_manifest },
-		        { "runfile", fuzz_runfile }, { "state", fuzz_state },
-		        { "elf", fuzz_elf },         { "ld-cache", fuzz_ld_cache },
-		        { "rc", fuzz_rc },           { "identity", fuzz_identity } };
+	} targets[] = { { "version", fuzz_version },
+		        { "project", fuzz_project },
+		        { "lock", fuzz_lock },
+		        { "manifest", fuzz_manifest },
+		        { "runfile", fuzz_runfile },
+		        { "state", fuzz_state },
+		        { "elf", fuzz_elf },
+		        { "ld-cache", fuzz_ld_cache },
+		        { "rc", fuzz_rc },
+		        { "log", fuzz_log },
+		        { "identity", fuzz_identity } };
 	auto_free char *text = xcalloc(size + 1, 1);
 	memcpy(text, data, size);
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {

@@ -35,6 +35,8 @@ def channel():
             yield {"name": name, "version": release, "depends": pins}
     for version, major in (("8.9.7.29", 12), ("9.12.0.46", 12)):
         yield {"name": "cudnn", "version": version, "depends": [f"cuda-version >={major}"]}
+    for version, major, gcc in (("2.27.3", 12, 5), ("2.29.3", 13, 99)):
+        yield {"name": "nccl", "version": version, "depends": [f"cuda-version >={major}", f"libstdcxx >={gcc}"]}
     for version in ("9.5.0", "10.4.0"):
         yield {"name": GCC, "version": version, "depends": []}
 
@@ -43,8 +45,8 @@ def files(name, version, build):
     if name == GCC:
         script = f'#!/bin/sh\n# {build}\nexec /usr/bin/%s -U__GNUC__ -D__GNUC__={version.split(".")[0]} "$@"\n'
         return {f"bin/x86_64-conda-linux-gnu-{tool}": script % tool for tool in ("gcc", "g++")}
-    if name == "cudnn":
-        return {"include/cudnn.h": f"conda {version} {build}\n"}
+    if name in ("cudnn", "nccl"):
+        return {f"include/{name}.h": f"conda {version} {build}\n"}
     own = components(version)[PACKAGES[name]] if PACKAGES[name] else {}
     return {**own, f"share/builds/{name}": build}
 
@@ -85,7 +87,7 @@ def main(*words):
     with open(os.environ.get("FAKE_CONDA_LOG", os.devnull), "a") as log:
         print(*words, file=log)
     if words[0] == "search":
-        return {"result": {"pkgs": [record for record in channel() if fnmatch(record["name"], words[1])]}}
+        return {"result": {"pkgs": [{**record, "build": "b0"} for record in channel() if fnmatch(record["name"], words[1])]}}
     prefix = Path(words[words.index("--prefix") + 1])
     records = list(solve(words[words.index("--prefix") + 3:words.index("--json")]))
     for record in records:

@@ -2,6 +2,7 @@
 # The nvcc of a fake toolkit: it compiles nothing, and "links" a script that answers as the test
 # program would. fake_mirror.py fills in @RELEASE@ and @TARGETS@.
 #   FAKE_NVCC_ERROR   makes every compilation fail with this text
+#   FAKE_GNU_VERSION  the gcc that it says it is set up for, as in 120200
 #   FAKE_GPUS         as for libcuda.c; FAKE_RUN and FAKE_PTX replace "right" for each GPU
 release=@RELEASE@
 targets="@TARGETS@"
@@ -16,6 +17,7 @@ case $1 in
 esac
 
 echo "$release $*" >>"${FAKE_LOG:-/dev/null}"
+[ -z "${FAKE_GNU_VERSION-}" ] || echo "#\$ cudafe++ --gnu_version=$FAKE_GNU_VERSION --display_error_number" >&2
 if [ -n "${FAKE_NVCC_ERROR-}" ]; then
 	printf 'nvcc warning : something harmless\n%s\n1 error detected\n' "$FAKE_NVCC_ERROR" >&2
 	exit 1

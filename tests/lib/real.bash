@@ -15,6 +15,20 @@ write_program() {
 	EOF
 }
 
+# heavy.cu prints the host compiler's major version, and then "1 6".
+put_heavy_program() {
+	cat >heavy.cu <<-'EOF'
+		#include <cstdio>
+		#include <regex>
+		#include <thrust/host_vector.h>
+		#include <thrust/reduce.h>
+		int main() {
+			thrust::host_vector<int> twos(3, 2);
+			printf("%d %d %d\n", __GNUC__, std::regex_match("ab", std::regex("a.")), thrust::reduce(twos.begin(), twos.end()));
+		}
+	EOF
+}
+
 write_build_files() {
 	cat >CMakeLists.txt <<-'EOF'
 		cmake_minimum_required(VERSION 3.18)

@@ -20,6 +20,35 @@ builds_with_no_flags() {
 	builds_with_cmake_and_meson 11.8.0
 }
 
+# is_set_up_for GCC: by each way in, and for headers that show it if it is not.
+is_set_up_for() {
+	local way
+	put_heavy_program
+	for way in 'cudaenv exec nvcc' "cudaenv exec $ROOT/versions/11.8.0/bin/nvcc" "$ROOT/shims/nvcc" ". $ROOT/env/11.8.0.sh; nvcc"; do
+		contains "$(sh -c "$way -dryrun -c heavy.cu" 2>&1)" "--gnu_version=${1}0"
+	done
+	expect 0 cudaenv exec nvcc heavy.cu -o heavy
+	same "$(./heavy)" "$1 1 6"
+}
+
+@test "gcc 10 builds <regex> and Thrust" {
+	use_conda
+	project . 11.8 'gcc = 10'
+	expect 0 cudaenv install
+	put_heavy_program
+	expect 0 cudaenv run nvcc heavy.cu -o heavy
+	same "$(./heavy)" "10 1 6"
+	builds_with_cmake_and_meson 11.8.0
+}
+
+@test "nvcc is set up for its compiler also in a root with a blank in its name" {
+	use_conda
+	export CUDAENV_ROOT="$SCRATCH/my root" CUDAENV_GCC=10
+	expect 0 cudaenv install
+	contains "$(cudaenv exec nvcc -dryrun -c main.cu 2>&1)" --gnu_version=100
+	contains "$(cudaenv exec nvcc --version)" 'nvcc: NVIDIA'
+}
+
 @test "it is paired with an installed g++-11, and a user's -ccbin still wins" {
 	need g++-11
 	export CUDAHOSTCXX=/usr/bin/g++
@@ -30,8 +59,9 @@ builds_with_no_flags() {
 	for own in /usr/bin/g++ "g++-$(gcc -dumpversion)"; do
 		expect 1 cudaenv exec nvcc -ccbin "$own" -c main.cu
 		contains "$err" "unsupported GNU version"
-		lacks "$err" redefinition
 	done
+	expect 0 cudaenv exec nvcc -ccbin g++ -c main.cu
+	is_set_up_for 11
 
 	cp -al "$ROOT/versions/11.8.0" "$SCRATCH/site"
 	CUDAENV_ROOT=$SCRATCH/other expect 0 cudaenv adopt "$SCRATCH/site"

@@ -1,0 +1,144 @@
+#!/usr/bin/env bats
+# 'run' passes everything through, and explains a failure; so does 'doctor --log'.
+# shellcheck disable=SC2016
+
+load ../lib/common
+load ../lib/advice
+
+setup() {
+	enter_scratch "$BATS_TEST_TMPDIR"
+	export CUDAENV_SOURCES=nvidia
+	project . 13.0 'profile = minimal'
+	expect 0 cudaenv install
+}
+
+@test "input, output and status pass through" {
+	head -c 5000000 /dev/urandom >noise
+	# shellcheck disable=SC2094
+	cudaenv run cat <noise | cmp - noise
+	expect 42 cudaenv run sh -c 'echo out; echo err >&2; exit 42'
+	same "$out|$err" 'out|err'
+	same "$(cudaenv run sh -c 'for n in 1 2 3; do echo $n; echo $n >&2; done' 2>&1 | tr -d '\n')" 112233
+	same "$(cudaenv run yes | head -n 1)" y
+	expect 127 cudaenv run no-such-program
+	expect 126 cudaenv run ./.cudaenv
+	expect 2 cudaenv run --fox true
+}
+
+@test "signals pass through, both ways" {
+	same "$(python3 -c 'import subprocess; print(subprocess.run(["cudaenv", "run", "sh", "-c", "kill -USR1 $$"]).returncode)')" -10
+	cudaenv run sh -c 'trap "exit 9" TERM; touch ready; while :; do sleep 0.05; done' 3>&- &
+	await test -e ready
+	kill -TERM $!
+	expect 9 wait $!
+	same "$(trap '' HUP && cudaenv run grep SigIgn /proc/self/status)" "$(trap '' HUP && grep SigIgn /proc/self/status)"
+}
+
+@test "what the command leaves running does not hold it up, and keeps its output" {
+	cudaenv run sh -c '(while [ ! -e go ]; do sleep 0.05; done; echo late) &' >log 2>&1 3>&-
+	touch go
+	await grep -q late log
+}
+
+@test "on a terminal, the command has one too" {
+	put rc "PS1='READY\$((++n))>'"
+	expect 0 python3 "$LIB/terminal.py" bash --rcfile rc -i <<<'cudaenv run sh -c "test -t 0 -a -t 1 -a -t 2 && stty size <&1 && printf \"\\033[31mred\\n\""'
+	contains "$out" $'50 2000\n\033[31mred\n'
+}
+
+# explains CODE REMEDY LINE...: and 'doctor --log' says the same as 'run'.
+explains() {
+	put log 'make: Entering directory' "${@:3}" 'make: *** [Makefile:2: all] Error 1'
+	expect 1 cudaenv doctor --json --log log
+	same "$(json "*(f['code'] for f in j['findings']), '|', *(w for c in j['findings'][0]['remedy'] for w in c)")" "$1 |${2:+ cudaenv $2}"
+	message=$(json "j['findings'][0]['message']")
+	expect 2 cudaenv run sh -c 'cat log >&2; exit 2'
+	contains "$err" "cudaenv: error: $message"
+}
+
+no_guess() {
+	put log "$@"
+	expect 0 cudaenv doctor --log - <log
+	contains "$out" 'nothing in it points to CUDA'
+}
+
+@test "another release" {
+	explains wrong-release 'add version=12.10' "nvcc fatal   : Unsupported gpu architecture 'compute_61'"
+	same "$message" 'the build asks for sm_61, which 13.0 dropped, and this is CUDA 13.0.2'
+	explains wrong-release 'add version=11.8' 'a.cu(3): error: texture is not a template'
+	explains wrong-release 'add version=12.10' $'a.cpp:9:4: error: \xe2\x80\x98struct cudaDeviceProp\xe2\x80\x99 has no member named \xe2\x80\x98clockRate\xe2\x80\x99'
+	explains wrong-release 'add version=12.10' 'a.cu(1): error: namespace "cub" has no member "Sum"'
+	explains wrong-release 'add version=12.4' '/usr/bin/ld: cannot find -lnvToolsExt'
+	explains wrong-release 'add version=12.10' 'The detected CUDA version (13.0) mismatches the version that was used to compile' 'PyTorch (12.1). Please'
+	project . 12.1 'profile = minimal'
+	expect 0 cudaenv install
+	explains wrong-release 'add version=13.0' "ptxas fatal   : Value 'sm_120a' is not defined for option 'gpu-name'"
+	explains wrong-release 'add version=13.0' 'a.cu:1:10: fatal error: cuda_fp4.h: No such file or directory'
+	explains wrong-release 'add version=13.0' 'Could NOT find CUDAToolkit: Found unsuitable version "12.1.105", but required' '  is at least "12.3"'
+	fake_driver 12080 '120:RTX 5090' 570.26
+	explains wrong-release '' "nvcc fatal   : Unsupported gpu architecture 'compute_35'"
+	contains "$err" 'and the RTX 5090'
+}
+
+@test "something missing" {
+	explains missing-component 'add cusparse' $'a.cu:1:10: \033[01;31m\033[Kfatal error: \033[m\033[Kcusparse.h: No such file or directory\r'
+	explains missing-component 'add cudnn@9 cublas' 'ld: cannot find -lcudnn: No such file or directory' 'ld: cannot find -lcublas'
+	explains missing-component 'add npp' '  Target "a" links to:' '    CUDA::nppicc' '  but the target was not found.'
+	explains missing-component 'add nccl' 'CMake Error at x:1' '  Could NOT find NCCL (missing: NCCL_LIBRARY)'
+	explains missing-component 'add gdb' '/bin/sh: 1: cuda-gdb: not found'
+	explains not-on-search-path '' 'a.cpp:1:10: fatal error: cuda_runtime.h: No such file or directory'
+	explains fixed-path 'add redirect=true' 'make: /usr/local/cuda-10.2/bin/nvcc: No such file or directory'
+	explains library-missing 'add cublas' './a: error while loading shared libraries: libcublas.so.13: cannot open shared object file'
+	rm .cudaenv
+	explains no-toolkit 'install auto cudaenv global auto' '/bin/sh: 1: nvcc: not found'
+}
+
+@test "compilers, targets and mixtures" {
+	explains host-compiler 'add export_cc=true' 'host_config.h:143:2: error: #error -- unsupported GNU version!'
+	explains host-compiler '' '/usr/bin/gcc-6: No such file or directory' 'nvcc fatal   : Failed to preprocess host compiler properties.'
+	explains no-target 'add arch=8.0+PTX' '  File "cpp_extension.py", line 1, in _get_cuda_arch_flags' 'IndexError: list index out of range'
+	explains mixed-toolkits '' 'a.stub.c:1: error: macro "__cudaLaunch" requires 2 arguments, but only 1 given'
+	explains no-code-for-gpu '' 'CUDA error: no kernel image is available for execution on the device'
+}
+
+@test "an error in the user's own code gets no guess" {
+	no_guess 'a.cu(3): error: identifier "cudaMaloc" is undefined' 'a.cu:1:10: fatal error: mine.h: No such file or directory' \
+		'ld: cannot find -lboost' 'a.cu(9): error: class "Gpu" has no member "clockRate"' 'sh: 1: frobnicate: not found' \
+		'IndexError: list index out of range' 'libfoo.so.1: cannot open shared object file' 'g++ -I/usr/local/cuda/include -c a.cpp' \
+		'-- Could NOT find NCCL (missing: NCCL_LIBRARY)' 'a.cu(1): error: identifier "cudaMallocAsync" is undefined'
+	expect 2 cudaenv run --fix sh -c 'cat log; echo once >>count; exit 2'
+	same "$err$(<count)" once
+	expect 0 cudaenv run sh -c 'echo "ld: cannot find -lcublas"'
+	same "$err" ''
+	expect 1 cudaenv doctor --log nowhere
+	contains "$err" hint:
+}
+
+@test "--fix applies one cure after another, and says so" {
+	program build \
+		'[ "${CUDAENV_ACTIVE%%.*}" = 12 ] || { echo "nvcc fatal : Unsupported gpu architecture '\''compute_61'\''"; exit 1; }' \
+		'for h in npp.h cudnn.h; do [ -e "$CUDA_HOME/include/$h" ] || { echo "fatal error: $h: No such file"; exit 1; }; done' \
+		'/opt/cuda-9.2/bin/nvcc --version'
+	local before
+	before=$(snapshot .)
+	expect 1 cudaenv run ./build
+	same "$(snapshot .)" "$before"
+	expect 0 cudaenv run --fix ./build
+	contains "$out" V12.10.0
+	same "$(sed -n 's/^cudaenv: adding \(.*\), to try again/\1/p' <<<"$err" | tr '\n' ' ')" 'version=12.10 npp cudnn@9 redirect=true '
+}
+
+@test "--fix ends, and takes nothing from the log into a command" {
+	expect 1 cudaenv run --fix sh -c 'echo once >>count; echo "unsupported GNU version"; exit 1'
+	same "$(wc -l <count)" 2
+	put log 'fatal error: $(touch x).h: No such file' 'ld: cannot find -lnppi_;touch_x' "Unsupported gpu architecture 'compute_61;touch x'"
+	expect 1 cudaenv run --fix sh -c 'cat log; exit 1'
+	same "$(tail -n 1 .cudaenv)" 'components = npp'
+	absent x
+}
+
+@test "only the end of a long output is kept" {
+	expect 1 cudaenv run sh -c 'echo "ld: cannot find -lcublas"; yes | head -c 3000000; echo "ld: cannot find -lcufft"; exit 1'
+	contains "$err" 'cudaenv add cufft'
+	lacks "$err" cublas
+}

@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# Users' own builds, with real toolkits: run, redirect, run_path and failures.
+# shellcheck disable=SC2016
+
+load ../lib/common
+load ../lib/advice
+load ../lib/real
+
+setup_file() {
+	install_for_file 12.8.1 13.0.2
+}
+
+setup() {
+	enter_shared_root
+	export CUDAENV_SOURCES=nvidia
+	write_program
+}
+
+@test "a fresh clone builds with run, and --fix gets a wrong pin to" {
+	need make
+	put Makefile 'main: main.cu' $'\t/usr/local/cuda/bin/nvcc -arch=sm_61 -I/usr/local/cuda/include main.cu -o main'
+	expect 0 cudaenv run make
+	same "$(./main)" '12.8 12.8'
+	rm main
+	project . 13 'profile = minimal' 'redirect = true'
+	expect 2 cudaenv run make
+	contains "$err" 'the build asks for sm_61, which 13.0 dropped'
+	expect 0 cudaenv run --fix make
+	same "$(./main)" '12.8 12.8'
+}
+
+@test "fixed paths in CMake, Meson, autotools and setup.py reach the pin" {
+	need cmake meson ninja autoconf python3
+	project . 12.8 'redirect = true'
+	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'set(CMAKE_CUDA_COMPILER /usr/local/cuda-11.2/bin/nvcc)' 'project(a CXX CUDA)' \
+		'add_executable(main main.cu)' 'add_executable(host host.cpp)' 'target_include_directories(host PRIVATE /opt/cuda/include)' \
+		'target_link_libraries(host /opt/cuda/lib64/libcudart.so)'
+	put host.cpp '#include <cuda_runtime_api.h>' 'int main() { int version; cudaRuntimeGetVersion(&version); return CUDART_VERSION != 12080; }'
+	expect 0 cudaenv run sh -c 'cmake -GNinja -Bc && ninja -Cc'
+	same "$(c/main)" '12.8 12.8'
+	contains "$(ldd c/host)" "$ROOT/versions/12.8.1/"
+
+	put meson.build "project('a', 'cpp')" "lib = meson.get_compiler('cpp').find_library('cudart', dirs: '/opt/cuda/lib64')" \
+		"executable('host', 'host.cpp', include_directories: '/opt/cuda/include', dependencies: lib)"
+	expect 0 cudaenv run sh -c 'meson setup m && ninja -Cm && m/host'
+
+	put configure.ac 'AC_INIT([a], [1])' 'AC_PATH_PROG([CUCC], [nvcc], [no], [/opt/cuda/bin])' '$CUCC main.cu -o configured'
+	expect 0 cudaenv run sh -c 'autoconf && ./configure'
+	same "$(./configured)" '12.8 12.8'
+
+	put setup.py 'import os, subprocess' 'assert os.path.isdir("/opt/cuda/include")' 'subprocess.check_call(["/opt/cuda/bin/nvcc", "main.cu", "-o", "set-up"])'
+	expect 0 cudaenv run python3 setup.py
+	same "$(./set-up)" '12.8 12.8'
+}
+
+@test "with run_path, what nvcc, make, CMake and Meson link starts anywhere" {
+	need make cmake meson ninja
+	project . 12.8 'run_path = true'
+	write_build_files
+	put Makefile 'made: main.cu' $'\tnvcc -c main.cu && g++ main.o -L$(CUDA_HOME)/lib64 -lcudart -Wl,-rpath,/mine -o made'
+	expect 0 cudaenv run sh -c 'nvcc -cudart shared main.cu -o main && make && cmake -GNinja -Bc && ninja -Cc && meson setup m && ninja -Cm'
+	for program in main made c/main m/main; do
+		same "$(env -i "./$program")" '12.8 12.8'
+		contains "$(readelf -d "$program")" "$ROOT/versions/12.8.1/"
+	done
+}
+
+@test "under 13, host code finds Thrust, and CMake finds CCCL" {
+	need cmake
+	project . 13.0
+	put host.cpp '#include <thrust/version.h>' '#include <cub/version.cuh>' 'static_assert(THRUST_MAJOR_VERSION == 3);'
+	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.21)' 'project(a CXX)' 'find_package(CCCL 3 REQUIRED COMPONENTS libcudacxx)'
+	expect 0 cudaenv run sh -c 'g++ -I"$CUDA_HOME/include" -fsyntax-only host.cpp && cmake -Bc'
+	expect 0 sh -c '. "$0" && g++ -fsyntax-only host.cpp && cmake -Bd' "$ROOT/env/13.0.2.sh"
+}
+
+# fails_with TEXT COMMAND...
+fails_with() {
+	cudaenv run "${@:2}" >log 2>&1 && fail "it built: ${*:2}"
+	contains "$(grep '^cudaenv: error' log)" "$1"
+}
+
+@test "what the real tools print is understood" {
+	need cmake
+	project . 13.0
+	put a.cu 'texture<float> t;'
+	fails_with 'which 12.0 removed' nvcc -c a.cu
+	put a.cu 'int f(cudaDeviceProp p) { return p.clockRate; }'
+	fails_with 'cudaDeviceProp.clockRate' nvcc -c a.cu
+	put a.cu '#include <cuda.h>' 'int f(CUcontext *c) { return cuCtxCreate(c, 0, 0); }'
+	cp a.cu a.cpp
+	fails_with 'cuCtxCreate' sh -c 'g++ -I"$CUDA_HOME/include" -c a.cpp'
+	put a.cu '#include <thrust/sort.h>'
+	fails_with 'before C++17' nvcc -std=c++14 -c a.cu
+	put a.cu '#include <cusparse.h>'
+	fails_with cuSPARSE nvcc -Xcompiler -fdiagnostics-color -c a.cu
+	fails_with cuFFT nvcc main.cu -lcufft
+	fails_with "another toolkit's headers" nvcc "-I$ROOT/versions/12.8.1/include" -c main.cu
+	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.20)' 'project(a CXX)' 'find_package(CUDAToolkit ${V} REQUIRED)' \
+		'add_executable(a a.cpp)' 'target_link_libraries(a CUDA::nppc)'
+	fails_with NPP cmake -Bc
+	fails_with '>=13.1' cmake -Bc -DV=13.1
+	put a.cu 'int f() { return mine; }'
+	expect 2 cudaenv run sh -c 'nvcc -c a.cu || exit 2'
+	lacks "$err" cudaenv:
+}
+
+@test "doctor says when a program was built with another release than the project's" {
+	local built pinned
+	for built in 12.8 13.0; do
+		expect 0 cudaenv exec $built nvcc -gencode arch=compute_80,code=sm_80 main.cu -o main
+		for pinned in 12.8 13.0; do
+			project . $pinned
+			expect 0 cudaenv doctor main
+			if [[ $built == "$pinned" ]]; then lacks "$out" other-release; else contains "$out" "built with CUDA $built"; fi
+		done
+	done
+}
