@@ -13,6 +13,7 @@ EXPORTED void cudaenv_redirect_suspend(void)
 }
 
 /* For programs whose ASAN_OPTIONS a script has replaced. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer looks for this name.
 const char *__asan_default_options(void);
 EXPORTED const char *__asan_default_options(void)
 {

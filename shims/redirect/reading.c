@@ -180,6 +180,7 @@ EXPORTED char *realpath(const char *path, char *to)
 	return to ? to : strdup(own.text);
 }
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's name.
 EXPORTED char *__realpath_chk(const char *path, char *to, size_t room);
 char *__realpath_chk(const char *path, char *to, size_t room)
 {

@@ -27,7 +27,9 @@ static int call(const struct start *start, const char *path, char *const *argv, 
 {
 	if (start->exec)
 		return start->exec(path, argv, env);
-	return start->spawn(start->pid, path, start->actions, start->attributes, argv, env);
+	if (start->spawn)
+		return start->spawn(start->pid, path, start->actions, start->attributes, argv, env);
+	return errno = ENOSYS;
 }
 
 static size_t count_words(char *const *words)
@@ -176,7 +178,7 @@ static int start_program(const struct start *start, const char *path, char *cons
 		return call(start, path, argv, env);
 	const char *libraries = value_in(env, name);
 	size_t size = libraries ? rewrite(rule, libraries - sizeof(name), NULL) : 0;
-	if (!size)
+	if (!size || !env)
 		return start_with(start, rule, path, argv, env);
 	char *variables[count + 1];
 	char changed[size];
@@ -272,5 +274,7 @@ EXECS_LIST(execlp, by_name(), false)
 		return start_program(&start, path, argv, env);                                     \
 	}
 
+// NOLINTBEGIN(readability-non-const-parameter): the C library writes to `pid`.
 SPAWNS(posix_spawn, false)
 SPAWNS(posix_spawnp, true)
+// NOLINTEND(readability-non-const-parameter)

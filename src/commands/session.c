@@ -216,7 +216,8 @@ enum status session_exec(const struct session *session, char **words, struct err
 	auto_strlist argv = { 0 };
 	session_command(session, words, &argv);
 	environ = session->active.env.items ? session->active.env.items : none;
-	execvp(argv.items[0], argv.items);
+	if (argv.count)
+		execvp(argv.items[0], argv.items);
 	environ = own;
 	return session_cannot_run(session, *words, err);
 }

@@ -58,7 +58,9 @@ char *strip_comment(char *line)
 static void set_evidence(struct evidence *evidence, const struct file *file, char *says)
 {
 	evidence_release(evidence);
-	*evidence = (struct evidence){ xstrdup(file->name), file->line, says };
+	evidence->file = xstrdup(file->name);
+	evidence->line = file->line;
+	evidence->says = says;
 }
 
 void note_first(const struct file *file, struct evidence *slot, const char *format, ...)

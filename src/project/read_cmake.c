@@ -75,7 +75,7 @@ static const char *read_arguments(struct strbuf *text, const char *at)
 			depth += (*at == '(') - (*at == ')');
 		if (!depth)
 			return at + 1;
-		strbuf_putc(text, *at == '\n' || *at == '\r' ? ' ' : *at);
+		strbuf_putc(text, (char)(*at == '\n' || *at == '\r' ? ' ' : *at));
 		at++;
 	}
 	return at;
@@ -164,7 +164,7 @@ static void note_package(struct file *file, const struct command *command)
 	auto_free char *range = NULL;
 	if (strlist_has(words, "EXACT"))
 		range = xstrdup(number);
-	else if (*most)
+	else if (upper && *most)
 		range = xasprintf(">=%s,%s%s", number, *upper == '<' ? "<" : "<=", most);
 	else
 		range = xasprintf(">=%s", number);

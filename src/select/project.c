@@ -159,7 +159,7 @@ static void obey_arch(struct project *project)
 		if (!suffix)
 			return;
 		struct target_span span =
-		        target_span((int)sm.part[0], *suffix == '+' ? '\0' : *suffix);
+		        target_span((int)sm.part[0], (char)(*suffix == '+' ? '\0' : *suffix));
 		if (version_compare(span.added, from) > 0)
 			from = span.added;
 		if (span.dropped.count &&

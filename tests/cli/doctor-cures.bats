@@ -19,7 +19,7 @@ setup() {
 	eval "$(cudaenv env)"
 	FAKE_GPUS=70:V100 finds error:gpu-too-old
 	FAKE_GPUS=70:V100 cured
-	FAKE_CUDA=12040
+	export FAKE_CUDA=12040
 	project . 12.10
 	given 12.10
 	eval "$(cudaenv env)"
