@@ -98,14 +98,6 @@ static void read_pin(struct needs *needs, const struct settings *settings)
 			add_gpu(&needs->driver, "project's arch", (int)version_of(arch).part[0]);
 }
 
-bool command_is_python(char *const *command)
-{
-	return command && *command &&
-	       str_matches(
-	               "python* pip pip[0-9]* uv poetry pdm hatch pixi pytest torchrun jupyter* *.py",
-	               path_base(*command));
-}
-
 /* A project that builds CUDA code of its own often has Python scripts beside it, for other work. */
 static void settle_frameworks(struct needs *needs, char *const *command)
 {

@@ -40,6 +40,3 @@ struct described {
 bool needs_gather(struct needs *needs, const struct settings *settings,
                   const struct described *described, struct error *err);
 void needs_release(struct needs *needs);
-
-/* Whether the command is Python's, or one of its tools. Accepts NULL. */
-bool command_is_python(char *const *command);

@@ -94,7 +94,8 @@ void note_limit(const struct file *file, struct spec allowed, bool hard_below_to
 	if (file->certainty < MAYBE || allowed.kind != SPEC_RANGE ||
 	    (file->aside && file->reading->has_main_sources))
 		return;
-	bool hard = file->certainty == CERTAIN && !file->aside && (hard_below_top || !file->depth);
+	bool hard = file->certainty == CERTAIN && !file->aside && !file->passed_by &&
+	            (hard_below_top || !file->depth);
 	int rank = hard ? 0
 	                : 1 + 2 * file->depth + (file->certainty != CERTAIN) +
 	                           RANK_ASIDE * file->aside;

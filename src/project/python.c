@@ -154,3 +154,11 @@ void python_awaited_libraries(const char *prefix, unsigned cuda_major, struct st
 	if (path_has(prefix, "conda-meta"))
 		strlist_addf(paths, "%s/lib/libcudart.so.%u%s", prefix, cuda_major, suffix);
 }
+
+bool command_is_python(char *const *command)
+{
+	return command && *command &&
+	       str_matches(
+	               "python* pip pip[0-9]* uv poetry pdm hatch pixi pytest torchrun jupyter* *.py",
+	               path_base(*command));
+}

@@ -32,3 +32,6 @@ char *python_shadowed_library(const char *prefix, const char *library_dir);
 
 /* Adds the paths that appear when such libraries are installed. */
 void python_awaited_libraries(const char *prefix, unsigned cuda_major, struct strlist *paths);
+
+/* Whether the command is Python's, or one of its tools. Accepts NULL. */
+bool command_is_python(char *const *command);

@@ -20,6 +20,8 @@ struct reading {
 	struct strlist options;  /* CMake's, which hold in every file */
 	struct strlist included; /* requirements files that were read */
 	bool has_main_sources;   /* it has CUDA code that is no example or test */
+	bool setup_py_builds; /* the build is setup.py's own, with no other build system behind it
+	                       */
 	struct {
 		struct pin *items;
 		size_t count;
@@ -30,8 +32,9 @@ struct file {
 	struct reading *reading;
 	const char *name; /* relative to the project */
 	const char *text;
-	int depth;  /* 0 at the top */
-	bool aside; /* among examples, tests and the like */
+	int depth;      /* 0 at the top */
+	bool aside;     /* among examples, tests and the like */
+	bool passed_by; /* of another build system than the one in use */
 	int line;
 	enum certainty certainty; /* that a build reaches that line */
 };

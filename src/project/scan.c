@@ -2,6 +2,7 @@
 
 #include "base/environ.h"
 #include "base/fs.h"
+#include "project/python.h"
 #include "project/reader.h"
 #include "project/workspace.h"
 #include "select/ini.h"
@@ -114,6 +115,8 @@ static size_t read_counted(struct reading *reading, const char *name, reader *re
 		return 0;
 	}
 	file.text = str_after(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
+	file.passed_by = reading->setup_py_builds &&
+	                 (read == read_make || read == read_cmake || read == read_meson);
 	read(&file);
 	return bytes.length;
 }
@@ -258,6 +261,16 @@ static void take_switches(struct reading *reading, char *const *command)
 	env_set(&reading->options, "CUDA_PATH", "ON");
 }
 
+static bool setup_py_builds(const char *top, char *const *command)
+{
+	if (command && *command && !command_is_python(command))
+		return false;
+	auto_free char *path = path_join(top, "setup.py");
+	auto_free char *text = fs_read_text(path, FILE_LIMIT);
+	return text && strstr(text, "CUDAExtension") &&
+	       !str_matches("*cmake* *meson* *[\"']make[!a-z_]*", str_lower(text));
+}
+
 void project_read(struct project_facts *facts, const char *top,
                   const struct reading_options *options)
 {
@@ -265,6 +278,7 @@ void project_read(struct project_facts *facts, const char *top,
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		strlist_words(array_push(&walk.patterns), kinds[i].patterns, " ");
 	take_switches(&walk.reading, options->command);
+	walk.reading.setup_py_builds = setup_py_builds(top, options->command);
 	strlist_add(&walk.dirs, "");
 	for (size_t i = 0; i < walk.dirs.count; i++)
 		list_directory(&walk, walk.dirs.items[i]);

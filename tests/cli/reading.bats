@@ -198,6 +198,17 @@ pins() {
 	same "$(field libraries)" '{}'
 }
 
+@test "a build system that setup.py passes by does not bind" {
+	given_file CMakeLists.txt 'set(CMAKE_CUDA_ARCHITECTURES 70)'
+	put requirements.txt torch==2.9.1+cu130
+	put setup.py 'from torch.utils.cpp_extension import CUDAExtension'
+	recommends 13.0 "${MACHINE[@]}"
+	contains "$out" 'gives way'
+	put setup.py 'from torch.utils.cpp_extension import CUDAExtension' 'run(["cmake", "."])'
+	expect 1 cudaenv recommend "${MACHINE[@]}"
+	contains "$err" CMakeLists.txt:1
+}
+
 @test "what collides is named with its file and line" {
 	given_file Makefile '' 'F = -arch=sm_35'
 	collides 'Makefile:2 (builds for sm_35, which 12.0 dropped) | the GPU (sm_120)' --gpu 12.0

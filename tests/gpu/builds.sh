@@ -64,6 +64,8 @@ setup(name="cube", ext_modules=[CUDAExtension("cube", ["cube.cu"], libraries=["c
 END
 # The system's toolkit would serve, so cudaenv is not shown it.
 export CUDAENV_ROOT=$scratch/empty CUDAENV_SYSTEM_ROOT=$scratch PIP_TARGET=$scratch/site PIP_NO_INDEX=1
+# The pip on PATH may belong to another Python than the one that has PyTorch.
+PIP_PYTHON=$(command -v python3) && export PIP_PYTHON
 cudaenv run pip install --no-build-isolation .
 cat .cudaenv
 verify "a fresh extension" "$(PYTHONPATH=$PIP_TARGET python3 -c \

@@ -95,7 +95,7 @@ use() {
 	sed -i s/41/42/ "$SCRATCH/glibc/features.h"
 	finds error:glibc-headers
 	contains "$message" "rsqrt()"
-	fix="LD_LIBRARY_PATH= $fix" # The stand-in driver would fail its validation.
+	remedy="LD_LIBRARY_PATH= $remedy" # The stand-in driver would fail its validation.
 	cured
 }
 
@@ -116,8 +116,9 @@ use() {
 	FAKE_GPUS=90:H100,103:B300 quiet k.so
 	same "$(json "*j['code'][0]['for_gpus']")" "sm_90a sm_100f"
 	use 12.8
-	finds error:library-missing app
-	cured app
+	finds "error:library-missing warning:other-release" app
+	eval "$fix"
+	finds warning:other-release app
 }
 
 @test "real CMake and Meson trees go stale, and the fixes renew them" {
@@ -133,12 +134,13 @@ use() {
 	contains "$err" "by-cmake/CMakeCache.txt was configured for CUDA 13.0"
 	use 12.8
 	finds "warning:stale-build-tree warning:stale-build-tree"
-	fix=$(json "' && '.join(f['fix'] for f in j['findings'])")
+	remedy=$(json "' && '.join(f['fix'] for f in j['findings'])")
 	cured
 }
 
 @test "auto takes the real toolkit that the pinned PyTorch is built for" {
 	put requirements.txt torch==2.1.2+cu118
+	put extension.cpp '#include <torch/extension.h>'
 	expect 0 cudaenv local auto --no-check
 	expect 0 cudaenv exec --no-check nvcc --version
 	contains "$out" "release 11.8"
