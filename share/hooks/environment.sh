@@ -83,6 +83,7 @@ unset CUDAENV_FILE_CXX CUDAENV_HOST_PATH
 
 if [ -n "$_cudaenv_cxx" ] && [ -x "$_cudaenv_cxx" ]; then
 	export CUDAENV_FILE_CXX="$_cudaenv_cxx" CUDAHOSTCXX="$_cudaenv_cxx"
+	case $_cudaenv_cxx in */compilers/gcc-*/bin/g++) command -v g++ >/dev/null || PATH=$PATH:${_cudaenv_cxx%/*} ;; esac
 	if [ -n "$_cudaenv_ccbin" ]; then export NVCC_CCBIN="$_cudaenv_ccbin"; fi
 	if [ -n "$_cudaenv_host_path" ]; then export CUDAENV_HOST_PATH="$_cudaenv_host_path"; fi
 	if [ -n "$_cudaenv_flags" ]; then

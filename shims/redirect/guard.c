@@ -57,7 +57,7 @@ static bool leads_in(int dir, const char *path)
 	int name parameters                                                                        \
 	{                                                                                          \
 		if (!(refused))                                                                    \
-			return NEXT(name)(__VA_ARGS__);                                            \
+			return CALL_NEXT(name, __VA_ARGS__);                                       \
 		errno = EROFS;                                                                     \
 		return -1;                                                                         \
 	}

@@ -18,8 +18,10 @@
 	{                                                                                          \
 		struct path space;                                                                 \
 		path = redirected(path, &space);                                                   \
-		return NEXT(name)(__VA_ARGS__);                                                    \
+		return CALL_NEXT(name, __VA_ARGS__);                                               \
 	}
+
+struct statx; /* Old headers lack it. */
 
 // clang-format off
 READS(int, stat, (const char *path, struct stat *st), path, st)

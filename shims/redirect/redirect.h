@@ -32,6 +32,9 @@
 		(__typeof__(&(name)))__atomic_load_n(&found, __ATOMIC_RELAXED);                    \
 	})
 
+/* A program may look for a function that its own C library is too old to have. */
+#define CALL_NEXT(name, ...) (NEXT(name) ? NEXT(name)(__VA_ARGS__) : (errno = ENOSYS, -1))
+
 struct path {
 	char text[PATH_MAX];
 };

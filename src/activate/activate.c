@@ -168,6 +168,17 @@ static void tell_nvcc(struct activated *result, const struct activation *how)
 	set(result, "NVCC_PREPEND_FLAGS", flags);
 }
 
+/* On a machine with no g++, cudaenv's own also serves the rest of a build. */
+static void lend_compiler(struct activated *result, const char *cxx, const char *path)
+{
+	if (str_empty(path) || !str_fits("*/compilers/gcc-*/bin/g++", cxx))
+		return;
+	auto_free char *found = path_search(path, "g++");
+	auto_free char *dir = path_parent(cxx);
+	if (!found)
+		append_entry(result, "PATH", dir);
+}
+
 static void set_compiler(struct activated *result, const struct activation *how)
 {
 	const struct pairing *pairing = how->pairing;
@@ -266,6 +277,8 @@ void activate(struct activated *result, const struct activation *how, const stru
 		prepend(result, "PATH", how->settings->root, "shims");
 	if (how->toolkit->name)
 		activate_toolkit(result, how);
+	if (how->pairing && how->pairing->compiler.cxx)
+		lend_compiler(result, how->pairing->compiler.cxx, env_get(base, "PATH"));
 	state_record(base, &result->env);
 }
 

@@ -28,7 +28,7 @@ const char *str_or(const char *text, const char *fallback)
 const char *str_after(const char *text, const char *prefix)
 {
 	size_t length = strlen(prefix);
-	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+	return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
 bool str_ends(const char *text, const char *suffix)

@@ -57,7 +57,7 @@ void strlist_release(struct strlist *list);
 bool str_eq(const char *a, const char *b);
 bool str_empty(const char *text);
 const char *str_or(const char *text, const char *fallback);
-/* What follows prefix, or NULL if text does not start with it. */
+/* What follows prefix, or NULL if text is NULL or does not start with it. */
 const char *str_after(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);
 /* Whether text is not empty and consists of these characters. */

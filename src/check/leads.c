@@ -36,6 +36,7 @@ static enum lead_kind kind_named(const char *name)
 		                                       "glibc-headers",
 		                                       "host-compiler",
 		                                       "missing-compiler",
+		                                       "integer-types",
 		                                       "newer-system",
 		                                       "shared-library",
 		                                       "no-code-for-gpu",

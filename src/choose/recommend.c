@@ -77,7 +77,7 @@ static void explain_compiler(struct recommendation *result, const struct needs *
 	else
 		strlist_addf(
 		        &result->reasons,
-		        "it needs a compiler that is not installed: '--with gcc@%d' fetches one with conda%s%s%s",
+		        "it needs a compiler that is not installed: '--with gcc@%d' fetches one%s%s%s",
 		        gcc, command ? ", or run '" : "", str_or(command, ""), command ? "'" : "");
 }
 

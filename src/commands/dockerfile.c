@@ -131,16 +131,20 @@ static char *package_name(const char *dir)
 	uname(&host);
 	auto_free char *tarball =
 	        xasprintf("cudaenv-" PACKAGE_VERSION "-linux-%s.tar.gz", host.machine);
+	auto_free char *portable =
+	        xasprintf("cudaenv-" PACKAGE_VERSION "-portable-%s.tar.gz", host.machine);
 	auto_strlist debs = { 0 };
 	path_glob(dir, "cudaenv_" PACKAGE_VERSION "_*.deb", &debs);
+	if (path_has(dir, portable))
+		return str_steal(&portable);
 	if (path_has(dir, tarball))
 		return str_steal(&tarball);
 	if (debs.count == 1)
 		return xstrdup(path_base(debs.items[0]));
 	report(REPORT_NOTE,
-	       "before building, put %s into %s; 'make dist-binary' in cudaenv's build makes it",
-	       tarball, dir);
-	return str_steal(&tarball);
+	       "before building, put %s into %s; 'make dist-portable' in cudaenv's build makes it",
+	       portable, dir);
+	return str_steal(&portable);
 }
 
 static void print_dockerfile(const struct invocation *call, const struct project *project,

@@ -3,6 +3,7 @@
 #include "commands/install_args.h"
 #include "install/plan.h"
 #include "machine/host.h"
+#include "source/gcc.h"
 #include "store/fetch.h"
 
 #define INDEX_START "<!DOCTYPE html>\n<ul>\n"
@@ -61,6 +62,20 @@ static bool copy_archive(const struct settings *settings, struct component *comp
 	return true;
 }
 
+/* The one that is asked for by name, or that the project has locked. */
+static bool copy_compiler(struct source_query *query, const struct request *request,
+                          const char *top, uint64_t *fetched, struct error *err)
+{
+	if (!request->own_gcc && !lockfile_platform(query->lock, query->platform)->compiler.count)
+		return true;
+	if (!request->gcc) {
+		error_set(err, "a mirror needs the compiler's version");
+		return error_hint(err, "write it as in '--with gcc@11'");
+	}
+	return sources_check_allowed(query->settings, SOURCE_GCC, err) &&
+	       gcc_mirror(query, request->gcc, top, fetched, err);
+}
+
 static bool copy_release(const struct settings *settings, const struct install_args *args,
                          const struct request *request, const char *top, struct error *err)
 {
@@ -79,6 +94,8 @@ static bool copy_release(const struct settings *settings, const struct install_a
 	array_each (component, &recipe.record.components)
 		if (!copy_archive(settings, component, top, &fetched, err))
 			return false;
+	if (!copy_compiler(&query, request, top, &fetched, err))
+		return false;
 	/* Last, so that the directory never lists a release whose files are still to come. */
 	strlist_each (location, &query.manifests) {
 		auto_free char *text = mirror_read(settings, location, err);
@@ -108,8 +125,7 @@ static enum status run(struct invocation *call, struct error *err)
 		            xasprintf("linux-%s", option(call, "platform")));
 	if (!install_args_read(&args, call, false, err))
 		return STATUS_FAILED;
-	if (args.items[0].own_gcc)
-		return usage_error(call, err, "gcc comes from conda, which a mirror cannot hold");
+
 	array_each (request, &args)
 		if (!copy_release(&call->settings, &args, request, top, err))
 			return STATUS_FAILED;
@@ -121,7 +137,7 @@ const struct command mirror_command = {
 	.usage = "DIR [VERSION...]",
 	.summary = "Fill a directory that serves installs without a network",
 	.details =
-	        "With no version, fetches what the project asks for. Files that are there already are kept. Elsewhere, set CUDAENV_MIRROR to that directory, or to any web server that serves it.",
+	        "With no version, fetches what the project asks for. Files that are there already are kept. '--with gcc@11' adds that compiler, through a conda client. Elsewhere, set CUDAENV_MIRROR to that directory, or to any web server that serves it.",
 	.options = (const struct command_option[]){ INSTALL_OPTIONS,
 	                                            { "platform", "x86_64|sbsa|aarch64|ppc64le",
 	                                              "fetch for another kind of machine" },

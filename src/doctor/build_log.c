@@ -71,6 +71,26 @@ static void follow_missing_compiler(struct inquiry *inquiry, const char *name)
 	        "change that in the build, or take its -ccbin out so that cudaenv's choice applies");
 }
 
+/* From gcc 13, other headers no longer bring <cstdint> along, which older projects rely on. */
+static void follow_integer_types(struct inquiry *inquiry)
+{
+	auto_strlist base = { 0 };
+	auto_pairing pairing = { 0 };
+	auto_error none = { 0 };
+	activation_base(&base);
+	struct pairing_query query = { inquiry->build->settings, inquiry->toolkit, &base,
+		                       inquiry->project };
+	if (!pairing_get(&pairing, &query, &none) || pairing.compiler.clang ||
+	    !version_at_least(pairing.compiler.version, 13, 0))
+		return;
+	cure_by_adding(
+	        conclude(
+	                inquiry, "host-compiler",
+	                "the code uses integer types without including <cstdint>, which works only up to gcc 12; this is gcc %u",
+	                pairing.compiler.version.part[0]),
+	        inquiry->patient, NULL, "gcc@12 export_cc=true");
+}
+
 static void follow_glibc(struct inquiry *inquiry)
 {
 	struct finding *finding = conclude(inquiry, "glibc-headers",
@@ -170,6 +190,7 @@ static void follow(struct inquiry *inquiry, const struct lead *lead)
 		[LEAD_NO_GPU_FOR_NATIVE] = follow_native,    [LEAD_MIXED] = follow_mixed,
 		[LEAD_HOST_COMPILER] = follow_host_compiler, [LEAD_GLIBC_HEADERS] = follow_glibc,
 		[LEAD_CPU_FRAMEWORK] = follow_cpu_framework, [LEAD_DRIVER] = follow_driver,
+		[LEAD_INTEGER_TYPES] = follow_integer_types,
 	};
 	if (by_subject[lead->kind])
 		by_subject[lead->kind](inquiry, lead->subject);

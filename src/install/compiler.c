@@ -4,6 +4,7 @@
 #include "base/report.h"
 #include "machine/host.h"
 #include "source/gcc.h"
+#include "source/gcc_tree.h"
 #include "source/table.h"
 
 static bool take_locked_digests(struct components *packages, const struct components *locked,
@@ -22,7 +23,8 @@ static bool take_locked_digests(struct components *packages, const struct compon
 		            xstrdup(package->sha256));
 	}
 	array_each (package, packages) {
-		if (locked->count && !components_find(locked, package->name)) {
+		if (locked->count && !components_find(locked, package->name) &&
+		    !gcc_package_is_basic(package)) {
 			error_set(err, "the lock lacks the compiler's '%s'", package->name);
 			return error_hint(err, "run 'cudaenv lock --upgrade'");
 		}
@@ -30,59 +32,98 @@ static bool take_locked_digests(struct components *packages, const struct compon
 	return true;
 }
 
-/* NULL if it is not there. */
-static char *installed_gcc(const struct settings *settings, int major,
+/* NULL if there is none that serves here. */
+static char *installed_gcc(const struct toolkit_use *use, int major,
                            const struct components *locked)
 {
-	if (locked->count)
-		return compiler_made_of(settings, locked);
-	auto_free char *home = gcc_home(settings->root, major);
-	return path_has(home, "bin/g++") ? str_steal(&home) : NULL;
+	auto_free char *pattern = xasprintf("compilers/gcc-%d-*", major);
+	auto_strlist homes = { 0 };
+	if (locked->count) {
+		auto_free char *home = compiler_made_of(use->settings, locked);
+		return home && own_compiler_serves(home, use->base) ? str_steal(&home) : NULL;
+	}
+	strlist_take(&homes, gcc_home(use->settings->root, major));
+	path_glob(use->settings->root, pattern, &homes);
+	strlist_each (home, &homes)
+		if (own_compiler_serves(home, use->base))
+			return xstrdup(home);
+	return NULL;
 }
 
-/* Returns its directory, or NULL. lock may be NULL. */
-static char *install_gcc(const struct settings *settings, int major, const struct lockfile *lock,
-                         struct error *err)
+/* Another build of that version may be there, which someone else relies on. */
+static char *free_home(const char *root, int major, const struct components *packages)
 {
+	auto_free char *home = gcc_home(root, major);
+	char tag[BUILD_TAG_LENGTH + 1];
+	build_tag(tag, packages);
+	return path_has(home, "bin/g++") ? xasprintf("%s-%s", home, tag) : str_steal(&home);
+}
+
+/* Installs the first of these versions that can be had, and returns its directory, or NULL. lock
+ * may be NULL. */
+static char *install_any_gcc(const struct toolkit_use *use, const struct strlist *majors,
+                             const struct lockfile *lock, struct error *err)
+{
+	const struct settings *settings = use->settings;
 	auto_source_query query = { .settings = settings,
 		                    .platform = host_platform(settings),
-		                    .lock = lock };
+		                    .lock = lock,
+		                    .with_basics = !host_has_basics(use->base) };
 	const struct components *locked = &lockfile_platform(lock, query.platform)->compiler;
-	auto_free char *home = installed_gcc(settings, major, locked);
+	int major = str_to_int(majors->items[0]);
+	auto_free char *home = installed_gcc(use, major, locked);
 	auto_store store = { 0 };
 	if (!home && store_open(&store, settings, "the installation of gcc", err))
-		home = installed_gcc(settings, major, locked);
+		home = installed_gcc(use, major, locked);
 	if (home || !store.settings)
 		return str_steal(&home);
 
-	report(REPORT_INFO, "installing gcc %d from conda-forge, for nvcc's use only", major);
-	home = gcc_home(settings->root, major);
-	if (path_has(home, "bin/g++")) {
-		char tag[BUILD_TAG_LENGTH + 1];
-		build_tag(tag, locked);
-		str_replace(&home, xasprintf("%s-%s", home, tag));
-	}
 	auto_components packages = { 0 };
-	bool made = sources_compiler(&query, major, &packages, err) &&
-	            take_locked_digests(&packages, locked, err) &&
-	            sources_fetch(&store, &packages, false, err) &&
-	            gcc_compose(&store, home, &packages, err);
-	return made ? str_steal(&home) : NULL;
+	if (!sources_compiler(&query, majors, &major, &packages, err) ||
+	    !take_locked_digests(&packages, locked, err))
+		return NULL;
+	if (!packages.count) {
+		error_set(err, "the conda client chose no package of gcc %d", major);
+		return NULL;
+	}
+	auto_free char *place = sources_place_name(settings, &packages.items[0]);
+	report(REPORT_INFO, "installing gcc %d from %s, %s", major, place,
+	       query.with_basics ? "with a linker and the C headers" : "for nvcc's use only");
+	if (!sources_fetch(&store, &packages, false, err))
+		return NULL;
+	home = free_home(settings->root, major, &packages);
+	return gcc_compose(&store, home, &packages, err) ? str_steal(&home) : NULL;
+}
+
+static char *install_gcc(const struct toolkit_use *use, int major, const struct lockfile *lock,
+                         struct error *err)
+{
+	auto_strlist majors = { 0 };
+	strlist_addf(&majors, "%d", major);
+	return install_any_gcc(use, &majors, lock, err);
 }
 
 /* Whether there now is a compiler that was not there before. */
 static bool rescue_with_gcc(const struct toolkit_use *use, const char *why)
 {
 	struct pairing_query query = use_pairing_query(use);
-	int major = pairing_wanted_gcc(&query);
-	auto_free char *usual = gcc_home(use->settings->root, major);
+	auto_strlist majors = { 0 };
 	auto_error err = { 0 };
-	if (!major || path_exists(usual) || !gcc_is_on_offer(use->settings))
+	pairing_suitable_gccs(&query, &majors);
+	if (!majors.count || !sources_offer_compilers(use->settings))
 		return false;
+	strlist_each (major, &majors) {
+		auto_free char *present =
+		        installed_gcc(use, str_to_int(major), &(struct components){ 0 });
+		if (present)
+			return false;
+	}
 	report(REPORT_NOTE, "%s", why);
-	auto_free char *home = install_gcc(use->settings, major, NULL, &err);
+	auto_free char *home = install_any_gcc(use, &majors, NULL, &err);
 	if (!home)
-		report(REPORT_WARNING, "%s", err.message);
+		report(REPORT_WARNING, "no compiler could be fetched: %s%s%s", err.message,
+		       err.hint ? "; " : "", str_or(err.hint, ""));
+
 	return home != NULL;
 }
 
@@ -92,7 +133,7 @@ static bool provide_compiler(const struct toolkit_use *use, const struct request
 	struct pairing_query query = use_pairing_query(use);
 	int own = request->gcc ? request->gcc : pairing_wanted_gcc(&query);
 	if (request->own_gcc && own) {
-		auto_free char *home = install_gcc(use->settings, own, NULL, err);
+		auto_free char *home = install_gcc(use, own, NULL, err);
 		return home != NULL;
 	}
 	auto_pairing pairing = { 0 };
@@ -141,7 +182,7 @@ bool toolkit_make_usable(const struct toolkit_use *use, const struct goal *goal,
 	auto_free char *locked_gcc = NULL;
 	if (lockfile_platform(goal->lock, host_platform(use->settings))->compiler.count) {
 		project.locked_gcc = locked_gcc =
-		        install_gcc(use->settings, goal->lock->exact.gcc, goal->lock, err);
+		        install_gcc(use, goal->lock->exact.gcc, goal->lock, err);
 		if (!locked_gcc)
 			return false;
 	}

@@ -5,6 +5,7 @@
 #include "install/plan.h"
 #include "machine/host.h"
 #include "source/gcc.h"
+#include "source/gcc_tree.h"
 
 struct locker {
 	const struct settings *settings;
@@ -72,7 +73,8 @@ static void decide_compiler(struct locker *locker)
 	auto_error ignored = { 0 };
 	if (!locker->how->upgrade && record_read(&record, home, &ignored))
 		array_each (package, &record.components)
-			lockfile_add(&locker->installed, host_platform(settings), package);
+			if (package->source == SOURCE_GCC && !gcc_package_is_basic(package))
+				lockfile_add(&locker->installed, host_platform(settings), package);
 }
 
 /* Where the source tells no digest beforehand, only fetching does. */
@@ -109,7 +111,7 @@ static bool resolve(const struct locker *locker, const char *platform,
 	if (kept->count || !locker->with_compiler)
 		return true;
 	query.lock = &locker->installed;
-	if (sources_compiler(&query, locker->request.gcc, &recipe->record.components, err))
+	if (sources_lockable_compiler(&query, locker->request.gcc, &recipe->record.components, err))
 		return true;
 	if (str_eq(platform, host_platform(locker->settings)))
 		return false;

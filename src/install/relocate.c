@@ -8,7 +8,7 @@
 #include "machine/host.h"
 #include "select/hosts.h"
 #include "select/root.h"
-#include "source/gcc.h"
+#include "source/gcc_tree.h"
 #include "store/digest.h"
 #include "store/mend.h"
 

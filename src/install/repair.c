@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/report.h"
 #include "select/root.h"
-#include "source/gcc.h"
+#include "source/gcc_tree.h"
 #include "source/table.h"
 
 void installed_trees_list(struct installed_trees *trees, const char *root)

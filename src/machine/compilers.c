@@ -3,6 +3,7 @@
 #include "base/environ.h"
 #include "base/fs.h"
 #include "base/process.h"
+#include "machine/host.h"
 #include "machine/releases.h"
 
 static unsigned macro_value(const char *macros, const char *name)
@@ -101,6 +102,12 @@ static void insert_ranked(struct compilers *list, struct compiler compiler)
 	*slot = compiler;
 }
 
+bool own_compiler_serves(const char *home, const struct strlist *env)
+{
+	return path_has(home, "bin/g++") && (host_has_basics(env) || path_has(home, "bin/ld") ||
+	                                     path_has(home, "usr/include/stdio.h"));
+}
+
 void compilers_find(struct compilers *list, const struct strlist *env, const char *system_root,
                     const struct strlist *roots)
 {
@@ -108,8 +115,12 @@ void compilers_find(struct compilers *list, const struct strlist *env, const cha
 	auto_strlist paths = { 0 };
 	strlist_words(&dirs, env_get(env, "PATH"), ":");
 	path_glob(system_root, "opt/rh/*toolset-*/root/usr/bin", &dirs);
+	auto_strlist homes = { 0 };
 	strlist_each (root, roots)
-		path_glob(root, "compilers/gcc-*/bin", &dirs);
+		path_glob(root, "compilers/gcc-*", &homes);
+	strlist_each (home, &homes)
+		if (own_compiler_serves(home, env))
+			strlist_take(&dirs, path_join(home, "bin"));
 	strlist_each (dir, &dirs) {
 		auto_strlist found = { 0 };
 		/* WSL puts Windows' directories on PATH, and they are slow to list. */

@@ -26,6 +26,9 @@ char *compiler_title(const struct compiler *compiler);
 void compiler_copy(struct compiler *to, const struct compiler *from);
 void compiler_release(struct compiler *compiler);
 
+/* Whether one that cudaenv installed at `home` has all that this machine lacks. */
+bool own_compiler_serves(const char *home, const struct strlist *env);
+
 /* Those on PATH, in Red Hat's toolsets and in the roots: gcc before clang, newest first. */
 void compilers_find(struct compilers *list, const struct strlist *env, const char *system_root,
                     const struct strlist *roots);

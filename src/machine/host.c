@@ -1,6 +1,8 @@
 #include "machine/host.h"
 
+#include "base/environ.h"
 #include "base/fs.h"
+#include "base/rows.h"
 
 #include <gnu/libc-version.h>
 #include <sched.h>
@@ -61,26 +63,37 @@ static void read_family(const char *system_root, struct strlist *family)
 		              "\"' ");
 }
 
-char *host_gcc_command(const char *system_root, int major)
+const struct strlist *host_distribution(const char *system_root)
 {
-	/* An Enterprise Linux is also "like" Fedora, so it comes first. */
-	static const struct {
-		const char *id, *plain, *before, *after;
-	} distributions[] = {
-		{ "debian", "apt install g++", "apt install g++-", "" },
-		{ "rhel", "dnf install gcc-c++", "dnf install gcc-toolset-", "-gcc-c++" },
-		{ "fedora", "dnf install gcc-c++", "dnf install gcc", "-c++" },
-		{ "suse", "zypper install gcc-c++", "zypper install gcc", "-c++" },
-		{ "arch", "pacman -S gcc", "pacman -S gcc", "" },
-	};
 	auto_strlist family = { 0 };
 	read_family(system_root, &family);
-	for (size_t i = 0; i < ARRAY_SIZE(distributions); i++) {
-		if (!strlist_has(&family, distributions[i].id))
-			continue;
-		return major ? xasprintf("sudo %s%d%s", distributions[i].before, major,
-		                         distributions[i].after)
-		             : xasprintf("sudo %s", distributions[i].plain);
-	}
+	const struct rows *table = asset_table("distributions");
+	array_each (row, table)
+		if (strlist_has(&family, row_field(row, DISTRIBUTION_ID)))
+			return row;
 	return NULL;
+}
+
+char *distribution_packages(const struct strlist *distribution, enum distribution_column column,
+                            int major)
+{
+	const char *names = row_field(distribution, column);
+	auto_free char *number = xasprintf("%d", major);
+	return str_substitute(str_eq(names, "-") ? "" : names, "@", number);
+}
+
+char *host_gcc_command(const char *system_root, int major)
+{
+	const struct strlist *distribution = host_distribution(system_root);
+	if (!distribution)
+		return NULL;
+	auto_free char *package = distribution_packages(
+	        distribution, major ? DISTRIBUTION_VERSIONED : DISTRIBUTION_DEFAULT, major);
+	return xasprintf("sudo %s %s", row_field(distribution, DISTRIBUTION_INSTALL), package);
+}
+
+bool host_has_basics(const struct strlist *env)
+{
+	auto_free char *linker = path_search(str_or(env_get(env, "PATH"), "/usr/bin"), "ld");
+	return linker && path_exists("/usr/include/stdio.h");
 }

@@ -17,6 +17,23 @@ struct version host_glibc(void);
 int host_libstdcxx(void);
 int host_jobs(const struct settings *settings);
 
+/* Whether it has what a compiler stands on: a linker, and the C library's headers. */
+bool host_has_basics(const struct strlist *env);
+
+enum distribution_column {
+	DISTRIBUTION_ID,
+	DISTRIBUTION_INSTALL,
+	DISTRIBUTION_DEFAULT,
+	DISTRIBUTION_VERSIONED,
+	DISTRIBUTION_COMPANIONS,
+	DISTRIBUTION_BASICS,
+};
+
+/* Its row of share/tables/distributions.tsv, or NULL. Borrowed. */
+const struct strlist *host_distribution(const char *system_root);
+/* The blank-separated packages in a column, for that major version of gcc. */
+char *distribution_packages(const struct strlist *distribution, enum distribution_column column,
+                            int major);
 /* The command that installs this major version of g++ on this distribution, or for 0 its default
  * g++. NULL if the distribution is not known. */
 char *host_gcc_command(const char *system_root, int major);

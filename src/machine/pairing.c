@@ -67,6 +67,24 @@ int pairing_wanted_gcc(const struct pairing_query *query)
 	                                    : compiler_best_gcc(&limits);
 }
 
+void pairing_suitable_gccs(const struct pairing_query *query, struct strlist *majors)
+{
+	enum {
+		OLDEST_WITH_CXX17 = 8
+	};
+	struct compiler_limits limits = limits_of(query);
+	int best = pairing_wanted_gcc(query);
+	if (best)
+		strlist_addf(majors, "%d", best);
+	for (int major = best - 1; !pairing_requested_gcc(query) && major >= OLDEST_WITH_CXX17;
+	     major--) {
+		auto_free char *objection = compiler_objection(
+		        &limits, false, (struct version){ { (unsigned)major }, 1 });
+		if (!objection)
+			strlist_addf(majors, "%d", major);
+	}
+}
+
 /* A compiler is added through a toolkit that 'install' knows, and the system's is none. */
 static char *installable_name(const struct toolkit *toolkit)
 {
@@ -82,8 +100,9 @@ char *pairing_advice(const struct pairing_query *query)
 	                                           gcc || pairing_requested_gcc(query) ? major : 0);
 	if (!major)
 		return command ? xasprintf("run '%s'", command) : xstrdup("install g++");
-	return xasprintf("run '%s%scudaenv install %s --with gcc@%d' (no root needed; uses conda)",
-	                 str_or(command, ""), command ? "', or '" : "", name, major);
+	return xasprintf(
+	        "run '%s%scudaenv install %s --with gcc@%d' (no root needed; with a conda client, any version can be had)",
+	        str_or(command, ""), command ? "', or '" : "", name, major);
 }
 
 void pairing_remedy(struct finding *finding, const struct pairing_query *query)

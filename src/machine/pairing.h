@@ -43,6 +43,8 @@ void pairing_release(struct pairing *pairing);
 int pairing_requested_gcc(const struct pairing_query *query);
 /* The major version of gcc to install for this query; 0 if any will do. */
 int pairing_wanted_gcc(const struct pairing_query *query);
+/* Adds that one and, unless it was asked for, the older ones that would do too. */
+void pairing_suitable_gccs(const struct pairing_query *query, struct strlist *majors);
 /* How to get that compiler, as a hint. */
 char *pairing_advice(const struct pairing_query *query);
 

@@ -16,6 +16,7 @@ enum archive_format {
 	ARCHIVE_TAR, /* with one top directory, and compressed in any way */
 	ARCHIVE_RUNFILE,
 	ARCHIVE_CONDA,
+	ARCHIVE_PACKAGE, /* a .deb or an .rpm */
 };
 
 struct component {

@@ -104,7 +104,7 @@ void build_tag(char tag[BUILD_TAG_LENGTH + 1], const struct components *componen
 }
 
 static const char *const glibc_fixes[] = { NULL, "off", "unneeded", "applied" };
-static const char *const formats[] = { "tar", "runfile", "conda" };
+static const char *const formats[] = { "tar", "runfile", "conda", "package" };
 
 /* 0 for a word that is not among them. */
 static int index_among(const char *word, const char *const *words, size_t count)

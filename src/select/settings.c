@@ -129,7 +129,7 @@ static bool set_count(int *slot, const char *value, struct error *err)
 
 static const char keys[] =
         "root shared_roots mirror sources conda platform system_root jobs timeout gcc "
-        "library_path offline quiet glibc_fix";
+        "library_path offline quiet glibc_fix distribution_gcc";
 
 static bool set(struct settings *settings, const char *key, const char *value, struct error *err)
 {
@@ -153,6 +153,8 @@ static bool set(struct settings *settings, const char *key, const char *value, s
 		return ini_boolean(value, &settings->quiet, err);
 	if (str_eq(key, "glibc_fix"))
 		return ini_boolean(value, &settings->glibc_fix, err);
+	if (str_eq(key, "distribution_gcc"))
+		return ini_boolean(value, &settings->distribution_gcc, err);
 	if (str_eq(key, "jobs"))
 		return set_count(&settings->jobs, value, err);
 	if (str_eq(key, "timeout"))
@@ -226,7 +228,8 @@ bool settings_load(struct settings *settings, const char *root, struct error *er
 	*settings = (struct settings){ .system_root = xstrdup("/"),
 		                       .library_path = TRISTATE_AUTO,
 		                       .timeout = 30,
-		                       .glibc_fix = true };
+		                       .glibc_fix = true,
+		                       .distribution_gcc = true };
 	auto_free char *config = xdg_directory("XDG_CONFIG_HOME", ".config");
 	if (!read_file(settings, "/etc", err) || !read_file(settings, config, err) ||
 	    !read_variables(settings, err))

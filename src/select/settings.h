@@ -28,7 +28,8 @@ struct settings {
 	int gcc;                   /* 0: choose */
 	enum tristate library_path;
 	bool offline, quiet, glibc_fix;
-	struct strlist files; /* the settings files, whether or not they exist */
+	bool distribution_gcc; /* a compiler may be downloaded with apt, dnf or zypper */
+	struct strlist files;  /* the settings files, whether or not they exist */
 };
 #define auto_settings CLEANUP(settings_release) struct settings
 

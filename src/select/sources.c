@@ -12,6 +12,8 @@ static const struct {
 	[SOURCE_RUNFILE] = { "runfile", SOURCE_NVIDIA },
 	[SOURCE_NCCL] = { "nccl", SOURCE_NVIDIA },
 	[SOURCE_GCC] = { "gcc", SOURCE_CONDA },
+	[SOURCE_MIRRORED_GCC] = { "mirrored-gcc", SOURCE_NVIDIA },
+	[SOURCE_DISTRIBUTION] = { "distribution", SOURCE_NONE },
 	[SOURCE_FILE] = { "file", SOURCE_NONE },
 	[SOURCE_ADOPTED] = { "adopted", SOURCE_NONE },
 	[SOURCE_SYSTEM] = { "system", SOURCE_NONE },

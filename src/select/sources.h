@@ -14,6 +14,9 @@ enum source_id {
 	SOURCE_RUNFILE,
 	SOURCE_NCCL,
 	SOURCE_GCC,
+	SOURCE_MIRRORED_GCC,
+	/* This is reached through the machine's own package client. */
+	SOURCE_DISTRIBUTION,
 	/* These are on the machine already. */
 	SOURCE_FILE,
 	SOURCE_ADOPTED,

@@ -416,12 +416,6 @@ static bool conda_library(struct source_query *query, const struct wanted_librar
 	       error_wrap(err, "cannot get %s %s from conda-forge", title, version);
 }
 
-static char *conda_place_name(const struct settings *settings)
-{
-	(void)settings;
-	return xstrdup("conda-forge");
-}
-
 static char *stored_name(const char *path)
 {
 	if (str_matches("etc/* LICENSE", path))

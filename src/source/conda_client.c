@@ -26,6 +26,12 @@ char *conda_client(const struct settings *settings)
 	return client;
 }
 
+char *conda_place_name(const struct settings *settings)
+{
+	(void)settings;
+	return xstrdup("conda-forge");
+}
+
 const char *conda_subdir(const char *platform)
 {
 	if (str_eq(platform, "linux-x86_64"))
@@ -55,8 +61,9 @@ static char *complaint(const json_t *answer, const struct process *run)
 	return net_redact(str_trim(start));
 }
 
+/* `cache` takes the place of the user's package caches, unless it is NULL. */
 static json_t *run_client(const struct settings *settings, const char *platform,
-                          struct strlist *argv, struct error *err)
+                          struct strlist *argv, const char *cache, struct error *err)
 {
 	auto_free char *client = conda_client(settings);
 	if (!client) {
@@ -67,9 +74,12 @@ static json_t *run_client(const struct settings *settings, const char *platform,
 		error_as(err, ERROR_UNREACHABLE);
 		return NULL;
 	}
+	bool uses_channel = !str_eq(argv->items[0], "info");
 	strlist_insert(argv, 0, client);
-	strlist_words(argv, "--json --override-channels -c conda-forge", " ");
-	if (settings->offline)
+	strlist_add(argv, "--json");
+	if (uses_channel)
+		strlist_words(argv, "--override-channels -c conda-forge", " ");
+	if (uses_channel && settings->offline)
 		strlist_add(argv, "--offline");
 
 	auto_strlist env = { 0 };
@@ -81,6 +91,10 @@ static json_t *run_client(const struct settings *settings, const char *platform,
 		env_set(&env, "CONDA_OVERRIDE_GLIBC", "2.34");
 	env_set(&env, "CONDA_REGISTER_ENVS", "false");
 	env_set(&env, "MAMBA_REGISTER_ENVS", "false");
+	if (cache) {
+		env_set(&env, "CONDA_PKGS_DIRS", cache);
+		env_set(&env, "MAMBA_PKGS_DIRS", NULL);
+	}
 	auto_process run = { .argv = (const char *const *)argv->items,
 		             .env = &env,
 		             .split_output = true };
@@ -112,7 +126,7 @@ json_t *conda_search(const struct settings *settings, const char *platform, cons
 	auto_strlist argv = { 0 };
 	strlist_add(&argv, "search");
 	strlist_add(&argv, pattern);
-	json_auto_t *answer = run_client(settings, platform, &argv, err);
+	json_auto_t *answer = run_client(settings, platform, &argv, NULL, err);
 	if (!answer)
 		return NULL;
 	/* mamba has one array of records; conda has one for each name. */
@@ -174,14 +188,15 @@ char *conda_exact_spec(const struct component *package)
 }
 
 static json_t *create(const struct settings *settings, const char *platform, const char *prefix,
-                      const char *option, const struct strlist *specs, struct error *err)
+                      const char *option, const struct strlist *specs, const char *cache,
+                      struct error *err)
 {
 	auto_strlist argv = { 0 };
 	strlist_words(&argv, "create --yes --quiet --prefix", " ");
 	strlist_add(&argv, prefix);
 	strlist_add(&argv, option);
 	strlist_merge(&argv, specs);
-	return run_client(settings, platform, &argv, err);
+	return run_client(settings, platform, &argv, cache, err);
 }
 
 bool conda_solve(const struct settings *settings, const char *platform, const struct strlist *specs,
@@ -189,7 +204,7 @@ bool conda_solve(const struct settings *settings, const char *platform, const st
 {
 	auto_free char *unique = str_unique();
 	auto_free char *nowhere = xasprintf("/tmp/cudaenv-never-made-%s", unique);
-	json_auto_t *answer = create(settings, platform, nowhere, "--dry-run", specs, err);
+	json_auto_t *answer = create(settings, platform, nowhere, "--dry-run", specs, NULL, err);
 	const json_t *actions = json_object_get(answer, "actions");
 	size_t index;
 	json_t *link;
@@ -199,10 +214,25 @@ bool conda_solve(const struct settings *settings, const char *platform, const st
 	return answer != NULL;
 }
 
-bool conda_extract(const struct settings *settings, const struct strlist *specs, const char *prefix,
+bool conda_extract(const struct settings *settings, const struct strlist *specs, const char *cache,
                    struct error *err)
 {
+	auto_free char *prefix = path_join(cache, "prefix");
 	json_auto_t *answer =
-	        create(settings, host_platform(settings), prefix, "--no-deps", specs, err);
+	        create(settings, host_platform(settings), prefix, "--no-deps", specs, cache, err);
 	return answer != NULL;
+}
+
+void conda_caches(const struct settings *settings, struct strlist *dirs)
+{
+	auto_strlist argv = { 0 };
+	auto_error ignored = { 0 };
+	strlist_add(&argv, "info");
+	json_auto_t *answer = run_client(settings, host_platform(settings), &argv, NULL, &ignored);
+	const json_t *mambas = json_object_get(answer, "package cache");
+	size_t index;
+	json_t *dir;
+	json_array_foreach (mambas ? mambas : json_object_get(answer, "pkgs_dirs"), index, dir)
+		if (str_after(json_string_value(dir), "/"))
+			strlist_add(dirs, json_string_value(dir));
 }

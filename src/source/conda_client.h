@@ -7,6 +7,8 @@
 /* The client's path, or NULL if there is none. */
 char *conda_client(const struct settings *settings);
 
+char *conda_place_name(const struct settings *settings);
+
 /* conda's name for a platform, such as "linux-64". */
 const char *conda_subdir(const char *platform);
 
@@ -24,6 +26,9 @@ bool conda_add_package(struct components *packages, const json_t *link, const js
 
 /* The spec that only this package answers. */
 char *conda_exact_spec(const struct component *package);
-/* Installs exactly these packages, and nothing that they depend on, into a new prefix. */
-bool conda_extract(const struct settings *settings, const struct strlist *specs, const char *prefix,
+/* Downloads and unpacks exactly these packages, and nothing that they depend on, with `cache` for
+ * the only package cache. */
+bool conda_extract(const struct settings *settings, const struct strlist *specs, const char *cache,
                    struct error *err);
+/* Adds the user's package caches, if the client tells them. */
+void conda_caches(const struct settings *settings, struct strlist *dirs);

@@ -1,98 +1,196 @@
 #include "source/conda_fetch.h"
 
 #include "base/fs.h"
+#include "base/report.h"
+#include "machine/host.h"
 #include "source/conda_client.h"
+#include "source/conda_import.h"
 
-struct licence_copy {
-	struct tree *tree;
-	const char *dir;
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum {
+	MOST_WORKERS = 6
 };
 
-static bool copy_licence(const char *path, const struct stat *st, void *context, struct error *err)
+char *conda_archive_in(const char *dir, const struct component *package)
 {
-	const struct licence_copy *copy = context;
-	auto_free char *source = path_join(copy->dir, path);
-	auto_free char *kept = path_join("licenses", path_base(path));
-	return !S_ISREG(st->st_mode) || tree_has(copy->tree, kept) ||
-	       tree_add_copy(copy->tree, kept, source, err);
+	auto_free char *stem = conda_package_dir(dir, package);
+	auto_free char *path = xasprintf("%s.conda", stem);
+	if (!path_exists(path))
+		str_replace(&path, xasprintf("%s.tar.bz2", stem));
+	return path_exists(path) ? str_steal(&path) : NULL;
 }
 
-/* A prefix holds no licences; they stay in the package's directory in the client's cache. */
-static bool add_licences(struct tree *tree, const json_t *record, struct error *err)
-{
-	const char *package = str_or(
-	        json_string_value(json_object_get(json_object_get(record, "link"), "source")),
-	        json_string_value(json_object_get(record, "extracted_package_dir")));
-	auto_free char *dir = package ? path_join(package, "info/licenses") : NULL;
-	return !dir || !path_is_dir(dir) ||
-	       fs_walk(dir, copy_licence, &(struct licence_copy){ tree, dir }, err);
-}
+struct watch {
+	const char *cache;
+	uint64_t total;
+	atomic_bool done;
+};
 
-static bool add_file(struct tree *tree, conda_filter *stored_name, const char *prefix,
-                     const char *path, struct error *err)
+/* The client prints nothing that could be relied on, so its downloads are measured. */
+static void *watch_downloads(void *context)
 {
-
-	auto_free char *source = path_join(prefix, path);
-	auto_free char *target = path_read_link(source);
-	auto_free char *name = stored_name(path);
-	if (!name || !path_is_plain(path) || tree_has(tree, name))
-		return true;
-	if (!target)
-		return tree_add_copy(tree, name, source, err);
-	auto_free char *destination = link_destination(name, target);
-	return !destination || tree_add_link(tree, name, target, err);
-}
-
-static bool import(const char *stage, struct component *component, const char *prefix,
-                   conda_filter *stored_name, struct error *err)
-{
-	auto_free char *stem = str_substitute(component->location, "=", "-");
-	auto_free char *path = xasprintf("%s/conda-meta/%s.json", prefix, stem);
-	json_auto_t *record = json_load_file(path, 0, NULL);
-	const char *sha256 = json_string_value(json_object_get(record, "sha256"));
-	if (!str_is_sha256(sha256))
-		return error_set(err, "the conda client left no record of it with a SHA-256");
-	if (component->sha256 && !str_eq(component->sha256, sha256)) {
-		error_set(err, "checksum mismatch: expected SHA-256 %s, got %s", component->sha256,
-		          sha256);
-		return error_hint(
-		        err,
-		        "nothing was installed; your conda mirror has another file under this name");
+	struct watch *watch = context;
+	for (; !watch->done; usleep(20000)) {
+		auto_strlist files = { 0 };
+		struct progress progress = { .total = watch->total };
+		path_glob(watch->cache, "*", &files);
+		strlist_each (file, &files) {
+			struct stat st;
+			if (stat(file, &st) == 0 && S_ISREG(st.st_mode))
+				progress.unpacked += (uint64_t)st.st_size;
+		}
+		if (progress.unpacked > progress.total)
+			progress.unpacked = progress.total;
+		report_progress(&progress);
 	}
-	str_replace(&component->sha256, xstrdup(sha256));
-
-	auto_tree tree = { 0 };
-	if (!store_start(&tree, stage, err))
-		return false;
-	size_t index;
-	json_t *file;
-	json_array_foreach (json_object_get(record, "files"), index, file)
-		if (json_is_string(file) &&
-		    !add_file(&tree, stored_name, prefix, json_string_value(file), err))
-			return false;
-	return add_licences(&tree, record, err) && store_seal(&tree, err);
+	return NULL;
 }
 
-bool conda_fetch(struct store *store, struct components *components, conda_filter *stored_name,
-                 struct error *err)
+/* The channel's index, and any archive that the user has, need not be downloaded again. */
+static bool lend_from(const char *users, const char *own, const struct components *packages,
+                      struct error *err)
+{
+	auto_strlist paths = { 0 };
+	strlist_take(&paths, path_join(users, "cache"));
+	array_each (package, packages) {
+		char *archive = conda_archive_in(users, package);
+		if (archive)
+			strlist_take(&paths, archive);
+	}
+	strlist_each (path, &paths) {
+		auto_free char *link = path_join(own, path_base(path));
+		if (path_exists(path) && !path_is_taken(link) && !fs_symlink(path, link, err))
+			return false;
+	}
+	return true;
+}
+
+static bool download(const struct settings *settings, const struct components *packages,
+                     const struct strlist *caches, const char *own, struct error *err)
 {
 	auto_strlist specs = { 0 };
-	array_each (component, components)
-		strlist_add_once(&specs, component->location);
-	auto_free char *prefix = store_stage(store);
-	auto_free char *staging = path_parent(prefix);
-	if (!fs_mkdirs(staging, err) || !conda_extract(store->settings, &specs, prefix, err))
-		return error_as(err, ERROR_FAILED);
-
-	auto_strlist stages = { 0 };
-	auto_strlist digests = { 0 };
-	array_each (component, components) {
-
-		auto_free char *stage = store_stage(store);
-		if (!import(stage, component, prefix, stored_name, err))
-			return error_wrap(err, "cannot store '%s'", component->name);
-		strlist_add(&stages, stage);
-		strlist_add(&digests, component->sha256);
+	struct watch watch = { .cache = own };
+	array_each (package, packages) {
+		strlist_add_once(&specs, package->location);
+		watch.total += package->size;
 	}
-	return fs_remove(prefix, err) && store_publish(store, &stages, &digests, err);
+	if (!fs_mkdirs(own, err))
+		return false;
+	strlist_each (cache, caches)
+		if (!lend_from(cache, own, packages, err))
+			return false;
+	pthread_t watcher;
+	bool watched = watch.total && pthread_create(&watcher, NULL, watch_downloads, &watch) == 0;
+	bool done = conda_extract(settings, &specs, own, err);
+	watch.done = true;
+	if (watched) {
+		pthread_join(watcher, NULL);
+		report_progress(&(struct progress){ done ? watch.total : 0, watch.total, true });
+	}
+	return done || error_as(err, ERROR_FAILED);
+}
+
+struct copying {
+	struct conda_import *items;
+	size_t count;
+	const struct strlist *caches;
+	atomic_size_t next;
+};
+
+/* A package that cannot be taken from any cache is left to be downloaded. */
+static void *copy_cached(void *context)
+{
+	struct copying *copying = context;
+	for (size_t i; (i = copying->next++) < copying->count;) {
+		struct conda_import *import = &copying->items[i];
+		strlist_each (cache, copying->caches) {
+			auto_error unusable = { 0 };
+			if (!import->done && !conda_import_from(import, cache, false, &unusable))
+				fs_remove(import->stage, &unusable);
+		}
+	}
+	return NULL;
+}
+
+static void copy_side_by_side(struct copying *copying, int jobs)
+{
+	pthread_t threads[MOST_WORKERS];
+	int started = 0;
+	while (started < jobs - 1 && started < MOST_WORKERS &&
+	       pthread_create(&threads[started], NULL, copy_cached, copying) == 0)
+		started++;
+	copy_cached(copying);
+	while (started > 0)
+		pthread_join(threads[--started], NULL);
+}
+
+static int larger_first(const void *a, const void *b)
+{
+	uint64_t first = ((const struct conda_import *)a)->package->size;
+	uint64_t second = ((const struct conda_import *)b)->package->size;
+	return (first < second) - (first > second);
+}
+
+bool conda_fetch(struct store *store, struct components *components, package_filter *stored_name,
+                 struct error *err)
+{
+	auto_strlist caches = { 0 };
+	auto_strlist stages = { 0 };
+	auto_free struct conda_import *imports = xcalloc(components->count, sizeof(*imports));
+	for (size_t i = 0; i < components->count; i++) {
+		strlist_take(&stages, store_stage(store));
+		imports[i] = (struct conda_import){ &components->items[i], stored_name,
+			                            stages.items[i], false };
+	}
+	qsort(imports, components->count, sizeof(*imports), larger_first);
+	conda_caches(store->settings, &caches);
+	struct copying copying = { imports, components->count, &caches, 0 };
+	copy_side_by_side(&copying, host_jobs(store->settings));
+
+	auto_components missing = { 0 };
+	auto_free char *own = store_stage(store);
+	array_each (import, &copying)
+		if (!import->done)
+			components_add(&missing, import->package);
+	if (missing.count && !download(store->settings, &missing, &caches, own, err))
+		return false;
+	array_each (import, &copying)
+		if (!import->done && !conda_import_from(import, own, true, err))
+			return error_wrap(err, "cannot store '%s'", import->package->name);
+
+	auto_strlist digests = { 0 };
+	array_each (component, components)
+		strlist_add(&digests, component->sha256);
+	return fs_remove(own, err) && store_publish(store, &stages, &digests, err);
+}
+
+static bool copy_archive(const char *from, const struct component *package, const char *dir,
+                         struct error *err)
+{
+	auto_free char *archive = conda_archive_in(from, package);
+	if (!archive)
+		return error_set(err, "the conda client left no archive of %s", package->name);
+	auto_free char *copy = path_join(from, "copy");
+	auto_free char *path = path_join(dir, path_base(archive));
+	if (!fs_copy(archive, AT_FDCWD, copy, 0644))
+		return error_errno(err, "cannot write '%s'", path);
+	return fs_sync(dir, err) && fs_rename(copy, path, err);
+}
+
+bool conda_fetch_archives(const struct settings *settings, const struct components *packages,
+                          const char *dir, struct error *err)
+{
+	auto_strlist caches = { 0 };
+	auto_free char *name = path_join(dir, "packages");
+	auto_free char *own = fs_temporary_name(name);
+	conda_caches(settings, &caches);
+	bool done = download(settings, packages, &caches, own, err);
+	array_each (package, packages)
+		done = done && copy_archive(own, package, dir, err);
+	auto_error ignored = { 0 };
+	fs_remove(own, &ignored);
+	return done;
 }

@@ -1,20 +1,16 @@
-/* gcc.h - making conda-forge's gcc behave like one of the system's own.
- *
- * As packaged, it has a C library of its own, so it sees nothing in /usr, and writes its prefix
- * into every program as a run path. Ours keeps only the compiler and its C++ headers, and uses the
- * system's C library, assembler, linker and shared libraries. */
+/* gcc.h - gcc from conda-forge, directly or by way of a mirror. */
 #pragma once
 
 #include "source/source.h"
+#include "store/package.h"
 
-char *gcc_home(const char *root, int major);
-
-/* Publishes a compiler at `home` from stored packages. */
-bool gcc_compose(struct store *store, const char *home, const struct components *components,
-                 struct error *err);
-
-/* The text of a script in its bin, for a compiler at another place; NULL for any other text. */
-char *gcc_script_at(const char *text, const char *home);
-
-/* Whether one can be fetched here without being asked for by name. */
+/* Whether a conda client can fetch one here without being asked to by name. */
 bool gcc_is_on_offer(const struct settings *settings);
+
+/* Whether it is one of those that only a machine with no linker or C headers needs. */
+bool gcc_package_is_basic(const struct component *package);
+package_filter gcc_stored_name;
+
+/* Puts the packages of that gcc into a mirror's directory, with the basics. */
+bool gcc_mirror(struct source_query *query, int major, const char *top, uint64_t *fetched,
+                struct error *err);

@@ -13,6 +13,8 @@ struct source_query {
 	const struct lockfile *lock; /* builds to ask for, where there is a choice; may be NULL */
 	bool only_what_loads;     /* a library that was built for a newer system counts as absent */
 	struct strlist manifests; /* the locations of those that answered */
+	bool with_basics;         /* a compiler needs a linker and the C library's headers too */
+	const char *oldest_glibc; /* that those must suit; NULL for this machine's */
 	json_t *conda_packages;   /* conda.c's memory of its search */
 };
 #define auto_source_query CLEANUP(source_query_release) struct source_query
@@ -38,6 +40,8 @@ struct source {
 	/* Adds the newest matching build of a library for that toolkit. */
 	bool (*library)(struct source_query *query, const struct wanted_library *wanted,
 	                struct version toolkit, struct components *components, struct error *err);
+	/* Whether it is worth asking for a compiler that the user has not named. */
+	bool (*offers_compilers)(const struct settings *settings);
 	/* Adds the packages of a major version of gcc. */
 	bool (*compiler)(struct source_query *query, int major, struct components *components,
 	                 struct error *err);
@@ -51,7 +55,7 @@ struct source {
 };
 
 extern const struct source nvidia_source, runfile_source, nccl_source, conda_source, gcc_source,
-        file_source;
+        mirrored_gcc_source, distribution_source, file_source;
 
 /* The error for a version that is not among those on offer. */
 bool source_lacks(const char *place, const char *what, const struct spec *spec,

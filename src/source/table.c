@@ -4,8 +4,10 @@
 #include "source/adopted.h"
 
 /* A source comes before those that are reached through it. */
-static const struct source *const table[] = { &nvidia_source, &runfile_source, &nccl_source,
-	                                      &conda_source,  &gcc_source,     &file_source };
+static const struct source *const table[] = { &nvidia_source,       &runfile_source,
+	                                      &nccl_source,         &conda_source,
+	                                      &mirrored_gcc_source, &gcc_source,
+	                                      &distribution_source, &file_source };
 
 /* A component that a later cudaenv recorded is taken for a plain archive. */
 static const struct source *row_of(enum source_id id)
@@ -210,11 +212,75 @@ bool sources_library(struct source_query *query, struct source_list sources,
 	}
 }
 
-bool sources_compiler(struct source_query *query, int major, struct components *components,
-                      struct error *err)
+bool sources_lockable_compiler(struct source_query *query, int major, struct components *components,
+                               struct error *err)
 {
 	return sources_check_allowed(query->settings, gcc_source.id, err) &&
 	       gcc_source.compiler(query, major, components, err);
+}
+
+/* The error is that of the first version. */
+static bool compiler_from(const struct source *row, struct source_query *query,
+                          const struct strlist *majors, int *major, struct components *components,
+                          struct error *err)
+{
+	if (!sources_check_allowed(query->settings, row->id, err))
+		return false;
+	strlist_each (text, majors) {
+		auto_error why = { 0 };
+		*major = str_to_int(text);
+		if (row->compiler(query, *major, components, &why))
+			return true;
+		bool go_on = why.kind == ERROR_ABSENT;
+		if (!err->message || !go_on)
+			error_move(err, &why);
+		if (!go_on)
+			break;
+	}
+	return false;
+}
+
+bool sources_compiler(struct source_query *query, const struct strlist *majors, int *major,
+                      struct components *components, struct error *err)
+{
+	bool locked = lockfile_platform(query->lock, query->platform)->compiler.count;
+	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
+		const struct source *row = table[i];
+		auto_error why = { 0 };
+		/* conda is asked in any case, for its word on what is missing. */
+		bool asked = row == &gcc_source ||
+		             (row->compiler && row->offers_compilers(query->settings));
+		if (!asked || (locked && row == &distribution_source))
+			continue;
+		if (compiler_from(row, query, majors, major, components, &why)) {
+			error_release(err);
+			return true;
+		}
+		if (row == &mirrored_gcc_source && why.kind != ERROR_FAILED)
+			continue;
+		if (err->message)
+			str_replace(&why.message,
+			            xasprintf("%s; and %s", err->message, why.message));
+		if (!why.hint)
+			why.hint = xstrdup(err->hint);
+		error_move(err, &why);
+		if (err->kind == ERROR_FAILED)
+			break;
+	}
+	return false;
+}
+
+bool sources_offer_compilers(const struct settings *settings)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(table); i++)
+		if (table[i]->compiler && table[i]->offers_compilers(settings))
+			return true;
+	return false;
+}
+
+char *sources_place_name(const struct settings *settings, const struct component *component)
+{
+	return row_of(component->source)->place_name(settings);
 }
 
 /* Fetches those of the components that go with this source's, and takes them off `pending`. */

@@ -19,8 +19,16 @@ bool sources_toolkit(struct source_query *query, struct source_list sources,
 bool sources_library(struct source_query *query, struct source_list sources,
                      const struct wanted_library *wanted, struct version toolkit,
                      struct components *components, struct error *err);
-bool sources_compiler(struct source_query *query, int major, struct components *components,
-                      struct error *err);
+
+/* The packages of a gcc that a lock can name. */
+bool sources_lockable_compiler(struct source_query *query, int major, struct components *components,
+                               struct error *err);
+/* The newest of these versions of gcc in the first source that has any; *major says which. */
+bool sources_compiler(struct source_query *query, const struct strlist *majors, int *major,
+                      struct components *components, struct error *err);
+bool sources_offer_compilers(const struct settings *settings);
+/* Where a component comes from, for messages. */
+char *sources_place_name(const struct settings *settings, const struct component *component);
 
 /* Stores the components that are not stored yet, or with `again` all of them, after checking the
  * free space. A missing digest is filled in. */

@@ -36,6 +36,7 @@ struct batch {
 	struct job *items;
 	size_t count;
 	int decoders;
+	package_filter *stored_name; /* NULL unless they are packages */
 	pthread_mutex_t mutex;
 	pthread_cond_t changed;
 	atomic_size_t next_download, next_decode;
@@ -161,6 +162,18 @@ static bool check_digest(struct job *job, struct error *err)
 	        path_base(component->location));
 }
 
+/* A package is read from its file, and so only once that is whole. */
+static bool unpack_package(struct job *job, struct error *err)
+{
+	auto_tree tree = { 0 };
+	if (!check_digest(job, err))
+		return false;
+	if (store_start(&tree, job->stage, err) &&
+	    package_unpack(&tree, job->path, job->batch->stored_name, err))
+		return store_seal(&tree, err);
+	return error_wrap(err, "cannot unpack '%s'", path_base(job->component->location));
+}
+
 static bool unpack(struct job *job, struct error *err)
 {
 	auto_tree tree = { 0 };
@@ -173,21 +186,26 @@ static bool unpack(struct job *job, struct error *err)
 	       store_seal(&tree, err);
 }
 
-static void decode(struct job *job)
+static bool unpack_and_check(struct job *job, struct error *err)
 {
-	auto_error err = { 0 };
 	auto_error unpacking = { 0 };
 	bool unpacked = !job->stage || unpack(job, &unpacking);
 	/* A damaged download usually breaks the decoder first; the digest is the better
 	 * explanation. A fault of our own disk needs none. */
-	bool intact = unpacking.code || check_digest(job, &err);
-	if (intact && !unpacked) {
-		error_move(&err, &unpacking);
-		error_wrap(&err, "cannot unpack '%s'", path_base(job->component->location));
-		if (!err.hint)
-			error_hint(&err, "nothing was installed; get that file from NVIDIA again");
-	}
-	if (err.message)
+	if (!unpacking.code && !check_digest(job, err))
+		return false;
+	if (unpacked)
+		return true;
+	error_move(err, &unpacking);
+	if (!err->hint)
+		error_hint(err, "nothing was installed; get that file from NVIDIA again");
+	return error_wrap(err, "cannot unpack '%s'", path_base(job->component->location));
+}
+
+static void decode(struct job *job)
+{
+	auto_error err = { 0 };
+	if (job->batch->stored_name ? !unpack_package(job, &err) : !unpack_and_check(job, &err))
 		give_up(job->batch, &err);
 	pthread_mutex_lock(&job->batch->mutex);
 	job->batch->decoded++;
@@ -315,10 +333,11 @@ static bool worth_repeating(const struct batch *batch)
 	return false;
 }
 
-static bool store_batch(struct store *store, struct components *components, bool *repeat,
-                        struct error *err)
+static bool store_batch(struct store *store, struct components *components,
+                        package_filter *stored_name, bool *repeat, struct error *err)
 {
 	auto_batch batch = BATCH(store->settings);
+	batch.stored_name = stored_name;
 	array_each (component, components) {
 		bool wanted = true;
 		array_each (job, &batch)
@@ -350,16 +369,22 @@ static bool store_batch(struct store *store, struct components *components, bool
 	return true;
 }
 
-bool fetch_into_store(struct store *store, struct components *components, struct error *err)
+bool fetch_packages_into_store(struct store *store, struct components *components,
+                               package_filter *stored_name, struct error *err)
 {
 	bool repeat = false;
-	if (store_batch(store, components, &repeat, err))
+	if (store_batch(store, components, stored_name, &repeat, err))
 		return true;
 	if (!repeat)
 		return false;
 	report(REPORT_NOTE, "a partial download was damaged; fetching it again");
 	error_release(err);
-	return store_batch(store, components, &repeat, err);
+	return store_batch(store, components, stored_name, &repeat, err);
+}
+
+bool fetch_into_store(struct store *store, struct components *components, struct error *err)
+{
+	return fetch_packages_into_store(store, components, NULL, err);
 }
 
 bool fetch_to_file(const struct settings *settings, struct component *component, const char *path,

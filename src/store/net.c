@@ -102,12 +102,19 @@ static int on_tick(void *context, curl_off_t total, curl_off_t done, curl_off_t 
 	return is_cancelled(((struct attempt *)context)->transfer);
 }
 
-/* The binary tarball's libcurl looks where the distribution that built it keeps certificates. */
+/* A libcurl that was built elsewhere does not know where this distribution keeps certificates. */
 static void trust_this_system(CURL *curl)
 {
-	static const char *const bundles[] = { "/etc/pki/tls/certs/ca-bundle.crt",
+	/* The last one that exists counts. */
+	static const char *const bundles[] = { "/etc/ssl/cert.pem",
+		                               "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+		                               "/etc/pki/tls/certs/ca-bundle.crt",
 		                               "/etc/ssl/ca-bundle.pem",
 		                               "/etc/ssl/certs/ca-certificates.crt" };
+	/* bootstrap leaves one here on a machine that has none. */
+	auto_free char *own = path_helper("certificates.pem");
+	if (path_exists(own))
+		curl_easy_setopt(curl, CURLOPT_CAINFO, own);
 	for (size_t i = 0; i < ARRAY_SIZE(bundles); i++)
 		if (path_exists(bundles[i]))
 			curl_easy_setopt(curl, CURLOPT_CAINFO, bundles[i]);

@@ -66,11 +66,16 @@ void store_close(struct store *store)
 	store->settings = NULL;
 }
 
+char *store_scratch(const struct settings *settings, const char *name)
+{
+	return xasprintf("%s/" STAGING "/%s", settings->root, name);
+}
+
 char *store_stage(struct store *store)
 {
 	/* On NFS, files that are still open elsewhere can keep an old stage from being swept. */
 	auto_free char *unique = str_unique();
-	return xasprintf("%s/" STAGING "/%s", store->settings->root, unique);
+	return store_scratch(store->settings, unique);
 }
 
 static char *find_in(const char *root, const char *sha256)

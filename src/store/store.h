@@ -23,6 +23,8 @@ void store_close(struct store *store);
 
 /* A fresh name in the root, which is swept away unless it is published. */
 char *store_stage(struct store *store);
+/* The same under a fixed name, for whoever has the store open. */
+char *store_scratch(const struct settings *settings, const char *name);
 
 /* The directory of a stored component, in this root or a shared one; NULL if there is none. It
  * holds the directory STORE_TREE and the file STORE_INDEX. */

@@ -75,6 +75,7 @@ chosen() {
 @test "with nothing that fits, the package is named; installing it is enough" {
 	mkdir "$SCRATCH/system/etc"
 	echo ID=debian >"$SCRATCH/system/etc/os-release"
+	export CUDAENV_DISTRIBUTION_GCC=false
 	expect 3 cudaenv global 13.0
 	contains "$err" "cannot use gcc 14.0.0 (it accepts gcc up to 12)"
 	contains "$err" "sudo apt install g++-12"

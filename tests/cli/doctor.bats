@@ -72,13 +72,13 @@ setup() {
 
 @test "every code has an entry in the manual and in the docs" {
 	local codes code
-	codes=$(sed -n 's/^\t{ "\([a-z-]*\)", rule_.*/\1/p' "$TEST_CHECKOUT/src/doctor/diagnose.c")
+	codes=$(sed -n 's/^\t{ "\([a-z-]*\)", rule_.*/\1/p' "$TEST_SOURCE/src/doctor/diagnose.c")
 	(($(wc -w <<<"$codes") >= 24))
-	codes+=" $(cat "$TEST_CHECKOUT"/src/{doctor,project,check,machine}/*.c | tr -d '\n\t ' |
+	codes+=" $(cat "$TEST_SOURCE"/src/{doctor,project,check,machine}/*.c | tr -d '\n\t ' |
 		grep -oE '(SEVERITY_[A-Z]+|verdict_fail\(verdict,[^,]+|fail\(verdict,result|conclude\(inquiry),"[a-z]+(-[a-z]+)+"' | sed -E 's/.*,"(.*)"/\1/')"
 	contains "$codes" wrong-results
 	contains "$codes" no-target
-	expect 0 "$TEST_CHECKOUT/build-aux/doctor-man" "$TEST_SOURCE/docs/doctor.md"
+	expect 0 "$TEST_SOURCE/build-aux/doctor-man" "$TEST_SOURCE/docs/doctor.md"
 	for code in $codes; do
 		contains "${out//\\/}" ".SS $code"$'\n'
 	done

@@ -23,7 +23,7 @@ commands() {
 @test "the manual is well formed" {
 	need groff
 	local page
-	"$TEST_CHECKOUT/build-aux/doctor-man" "$TEST_SOURCE/docs/doctor.md" >doctor.7
+	"$TEST_SOURCE/build-aux/doctor-man" "$TEST_SOURCE/docs/doctor.md" >doctor.7
 	for page in "$TEST_SOURCE"/man/*.[1-9] doctor.7; do same "$(groff -man -ww -z "$page" 2>&1)" ""; done
 }
 

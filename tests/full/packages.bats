@@ -11,8 +11,7 @@ setup() {
 }
 
 teardown() {
-	stop_servers
-	rm -rf --one-file-system "$SCRATCH"/{bare,compiler,builder}.*
+	remove_systems
 }
 
 # proves PREFIX: what to put in front of a command, for it to find cudaenv.

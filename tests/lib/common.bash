@@ -7,7 +7,7 @@ HELPERS=$TEST_SOURCE/tests/bin
 # A home and a root of their own in DIR, and no toolkit of this machine's in sight.
 enter_scratch() {
 	SCRATCH=$(cd "$1" && pwd -P)
-	export HOME=$SCRATCH/home PATH=$TEST_PREFIX/bin:/usr/bin:/bin
+	export HOME=$SCRATCH/home PATH=$TEST_PREFIX/bin:$TEST_PATH
 	export CUDAENV_MIRROR=$TEST_FAKE_MIRROR CUDAENV_SYSTEM_ROOT=$SCRATCH/system
 	export FAKE_LOG=$SCRATCH/nvcc.log
 	ROOT=$HOME/.local/share/cudaenv
@@ -186,7 +186,7 @@ use_real_mirror() {
 hide_programs() {
 	local dir=$SCRATCH/visible pattern
 	mkdir -p "$dir"
-	cp -sn /usr/bin/* "$dir/" 2>/dev/null || :
+	cp -sn /usr/bin/* "${TEST_PATH##*:}"/* "$dir/" 2>/dev/null || :
 	for pattern; do find "$dir" -name "$pattern" -delete; done
 	export PATH=$TEST_PREFIX/bin:$dir
 }

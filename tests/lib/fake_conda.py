@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/env python3
 """Answers as micromamba would, with fake toolkits, cuDNN and gcc for its channel.
 
 FAKE_CONDA_LOG    a file that gets each command line
@@ -6,14 +6,17 @@ FAKE_CONDA_BUILD  the build that is newest (b0); one that is asked for by name i
 FAKE_CONDA_SHY    leaves digests out of a dry run, as conda does for what it has cached
 """
 import hashlib
+import io
 import json
 import os
 import sys
+import tarfile
+import zipfile
 from fnmatch import fnmatch
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-from fake_mirror import components  # noqa: E402
+from fake_mirror import components, member  # noqa: E402
 
 SUBDIR = os.environ["CONDA_SUBDIR"]
 RELEASES = ("12.4.1", "13.0.2")
@@ -55,7 +58,7 @@ def solve(specs):
     cuda = next((spec.split("=")[1] for spec in specs if spec.startswith("cuda-version=")), "")
     for spec in specs:
         name, version, build = (*spec.split("="), "", "")[:3]
-        if name == "cuda-version":
+        if name == "cuda-version" or name.startswith("sysroot"):
             continue
         version = version or (cuda if name in PACKAGES else "")
         found = [record for record in channel() if record["name"] == name and record["version"].startswith(version)]
@@ -64,23 +67,40 @@ def solve(specs):
             sys.exit(1)
         build = build or os.environ.get("FAKE_CONDA_BUILD", "b0")
         stem = f"{name}-{found[-1]['version']}-{build}"
+        content = packed(name, found[-1]["version"], build) if name == GCC else f"{SUBDIR}/{stem}".encode()
         yield {**found[-1], "build": build, "stem": stem, "size": 1000,
-               "sha256": hashlib.sha256(f"{SUBDIR}/{stem}".encode()).hexdigest()}
+               "sha256": hashlib.sha256(content).hexdigest()}
 
 
-def install(prefix, record):
-    content = files(record["name"], record["version"], record["build"])
-    for name, value in content.items():
-        path = prefix / name
+def install(cache, record):
+    """Leaves the package in a cache, packed and unpacked."""
+    top = cache / record["stem"]
+    paths = []
+    for name, value in files(record["name"], record["version"], record["build"]).items():
+        path = top / name
         path.parent.mkdir(parents=True, exist_ok=True)
         data = value.encode() if isinstance(value, str) else value
+        paths.append({"_path": name, "sha256": hashlib.sha256(data).hexdigest()})
         if data.startswith(b"-> "):
             path.symlink_to(value[3:])
         else:
             path.write_bytes(data)
             path.chmod(0o755 if data.startswith(b"#!") else 0o644)
-    (prefix / "conda-meta").mkdir(exist_ok=True)
-    (prefix / f"conda-meta/{record['stem']}.json").write_text(json.dumps({**record, "files": list(content)}))
+    (top / "info").mkdir(parents=True)
+    (top / "info/paths.json").write_text(json.dumps({"paths": paths}))
+    (top / "info/repodata_record.json").write_text(json.dumps(record))
+    if record["name"] == GCC:
+        (cache / f"{record['stem']}.conda").write_bytes(packed(record["name"], record["version"], record["build"]))
+
+
+def packed(name, version, build):
+    inner, outer = io.BytesIO(), io.BytesIO()
+    with tarfile.open(fileobj=inner, mode="w") as tar:
+        for path, text in files(name, version, build).items():
+            tar.addfile(member(path, size=len(text), mode=0o755), io.BytesIO(text.encode()))
+    with zipfile.ZipFile(outer, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(f"pkg-{name}.tar.zst"), inner.getvalue())
+    return outer.getvalue()
 
 
 def main(*words):
@@ -88,11 +108,13 @@ def main(*words):
         print(*words, file=log)
     if words[0] == "search":
         return {"result": {"pkgs": [{**record, "build": "b0"} for record in channel() if fnmatch(record["name"], words[1])]}}
-    prefix = Path(words[words.index("--prefix") + 1])
+    cache = Path(os.environ.get("CONDA_PKGS_DIRS", "/nowhere"))
+    if words[0] == "info":
+        return {"package cache": [str(cache)]}
     records = list(solve(words[words.index("--prefix") + 3:words.index("--json")]))
     for record in records:
         if "--dry-run" not in words:
-            install(prefix, record)
+            install(cache, record)
         elif os.environ.get("FAKE_CONDA_SHY"):
             del record["sha256"]
     return {"success": True, "actions": {"LINK": records}}

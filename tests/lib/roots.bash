@@ -23,9 +23,20 @@ new_system() {
 # inside SCRIPT: runs it there as root, with nothing of our environment but the mirror.
 inside() {
 	# shellcheck disable=SC2016
-	unshare --mount sh -c 'mount -t proc proc "$0/proc" && exec /usr/sbin/chroot "$0" "$@"' "$SYSTEM" \
+	unshare --mount sh -c 'mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec /usr/sbin/chroot "$0" "$@"' "$SYSTEM" \
 		/usr/bin/env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
 		DEBIAN_FRONTEND=noninteractive "CUDAENV_MIRROR=$CUDAENV_MIRROR" no_proxy=127.0.0.1 bash -ec "$1"
+}
+
+# as_user SCRIPT: the same as an ordinary user, in their home.
+as_user() {
+	inside "id user >/dev/null 2>&1 || useradd -m user; cd /home/user
+		exec setpriv --reuid=user --regid=user --clear-groups env HOME=/home/user PATH=/home/user/.local/bin:/usr/bin bash -ec ${1@Q}"
+}
+
+remove_systems() {
+	stop_servers
+	rm -rf --one-file-system "$SCRATCH"/{bare,compiler,builder,plain-*}.*
 }
 
 # packaged TARGET PATTERN: makes it in the build directory, and prints the name of a copy.
@@ -56,4 +67,10 @@ binary_tarball() {
 
 deb_package() {
 	packaged deb "cudaenv_$(cudaenv_version)_*.deb"
+}
+
+# portable_tarball MACHINE
+portable_tarball() {
+	[[ -x $TEST_CONDA ]] || fail "the portable build needs a conda client" || return
+	PATH+=:${TEST_CONDA%/*} MAKEFLAGS="PORTABLE_WORK=$TEST_CACHE/portable" packaged dist-portable "cudaenv-$(cudaenv_version)-portable-*.tar.gz" | grep "$1"
 }

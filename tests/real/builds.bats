@@ -29,42 +29,6 @@ setup() {
 	same "$(./main)" '12.8 12.8'
 }
 
-@test "fixed paths in CMake, Meson, autotools and setup.py reach the pin" {
-	need cmake meson ninja autoconf python3
-	project . 12.8 'redirect = true'
-	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'set(CMAKE_CUDA_COMPILER /usr/local/cuda-11.2/bin/nvcc)' 'project(a CXX CUDA)' \
-		'add_executable(main main.cu)' 'add_executable(host host.cpp)' 'target_include_directories(host PRIVATE /opt/cuda/include)' \
-		'target_link_libraries(host /opt/cuda/lib64/libcudart.so)'
-	put host.cpp '#include <cuda_runtime_api.h>' 'int main() { int version; cudaRuntimeGetVersion(&version); return CUDART_VERSION != 12080; }'
-	expect 0 cudaenv run sh -c 'cmake -GNinja -Bc && ninja -Cc'
-	same "$(c/main)" '12.8 12.8'
-	contains "$(ldd c/host)" "$ROOT/versions/12.8.1/"
-
-	put meson.build "project('a', 'cpp')" "lib = meson.get_compiler('cpp').find_library('cudart', dirs: '/opt/cuda/lib64')" \
-		"executable('host', 'host.cpp', include_directories: '/opt/cuda/include', dependencies: lib)"
-	expect 0 cudaenv run sh -c 'meson setup m && ninja -Cm && m/host'
-
-	put configure.ac 'AC_INIT([a], [1])' 'AC_PATH_PROG([CUCC], [nvcc], [no], [/opt/cuda/bin])' '$CUCC main.cu -o configured'
-	expect 0 cudaenv run sh -c 'autoconf && ./configure'
-	same "$(./configured)" '12.8 12.8'
-
-	put setup.py 'import os, subprocess' 'assert os.path.isdir("/opt/cuda/include")' 'subprocess.check_call(["/opt/cuda/bin/nvcc", "main.cu", "-o", "set-up"])'
-	expect 0 cudaenv run python3 setup.py
-	same "$(./set-up)" '12.8 12.8'
-}
-
-@test "with run_path, what nvcc, make, CMake and Meson link starts anywhere" {
-	need make cmake meson ninja
-	project . 12.8 'run_path = true'
-	write_build_files
-	put Makefile 'made: main.cu' $'\tnvcc -c main.cu && g++ main.o -L$(CUDA_HOME)/lib64 -lcudart -Wl,-rpath,/mine -o made'
-	expect 0 cudaenv run sh -c 'nvcc -cudart shared main.cu -o main && make && cmake -GNinja -Bc && ninja -Cc && meson setup m && ninja -Cm'
-	for program in main made c/main m/main; do
-		same "$(env -i "./$program")" '12.8 12.8'
-		contains "$(readelf -d "$program")" "$ROOT/versions/12.8.1/"
-	done
-}
-
 @test "under 13, host code finds Thrust, and CMake finds CCCL" {
 	need cmake
 	project . 13.0

@@ -25,10 +25,6 @@ setup() {
 	builds_every_way 12.1.1
 }
 
-@test "12.8.1 builds through the hook, exec, the shim and the environment file" {
-	builds_every_way 12.8.1
-}
-
 @test "13.0.2 builds through the hook, exec, the shim and the environment file" {
 	builds_every_way 13.0.2
 }

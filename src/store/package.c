@@ -1,0 +1,175 @@
+#include "store/package.h"
+
+#include "base/path.h"
+#include "base/rows.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+enum {
+	CHUNK = 64 << 10
+};
+#define SIZE_LIMIT (INT64_C(4) << 30)
+
+struct opener {
+	struct tree *tree;
+	package_filter *stored_name;
+	/* In an .rpm, the data of a file with several names comes with the last. These wait for it.
+	 */
+	struct rows waiting;
+};
+
+static void archive_cleanup(struct archive **archive)
+{
+	archive_read_free(*archive);
+}
+
+static struct archive *new_reader(void)
+{
+	struct archive *archive = archive_read_new();
+	archive_read_support_filter_rpm(archive);
+	archive_read_support_filter_gzip(archive);
+	archive_read_support_filter_bzip2(archive);
+	archive_read_support_filter_xz(archive);
+	archive_read_support_filter_zstd(archive);
+	archive_read_support_format_ar(archive);
+	archive_read_support_format_cpio(archive);
+	archive_read_support_format_tar(archive);
+	archive_read_support_format_zip(archive);
+	return archive;
+}
+
+static bool failed(struct archive *archive, struct error *err)
+{
+	return error_set(err, "%s", str_or(archive_error_string(archive), "it is damaged"));
+}
+
+static ssize_t read_entry(void *context, void *buffer, size_t size, struct error *err)
+{
+	la_ssize_t got = archive_read_data(context, buffer, size);
+	if (got < 0)
+		failed(context, err);
+	return got < 0 ? -1 : got;
+}
+
+static char *name_in_tree(const struct opener *opener, const char *raw)
+{
+	const char *path = str_or(str_after(raw, "./"), raw);
+	const char *licence = str_after(path, "info/licenses/");
+	if (!path || !path_is_plain(path))
+		return NULL;
+	return licence ? path_join("licenses", path_base(licence)) : opener->stored_name(path);
+}
+
+static bool add_symbolic_link(const struct opener *opener, const char *name, const char *target,
+                              struct error *err)
+{
+	if (*target == '/') {
+		auto_free char *destination = name_in_tree(opener, target + 1);
+		auto_free char *relative = destination ? link_target(name, destination) : NULL;
+		return !relative || tree_add_link(opener->tree, name, relative, err);
+	}
+	auto_free char *destination = link_destination(name, target);
+	return !destination || tree_add_link(opener->tree, name, target, err);
+}
+
+/* A second name is stored as a symbolic link to the first. */
+static bool add_alias(const struct opener *opener, const char *name, const char *first,
+                      struct error *err)
+{
+	auto_free char *target = first ? link_target(name, first) : NULL;
+	return !target || tree_add_link(opener->tree, name, target, err);
+}
+
+static bool add_file(struct opener *opener, struct archive *archive, struct archive_entry *entry,
+                     const char *name, struct error *err)
+{
+	auto_free char *inode = xasprintf("%lld", (long long)archive_entry_ino64(entry));
+	if (archive_entry_nlink(entry) > 1 && !archive_entry_size(entry)) {
+		struct strlist *row = array_push(&opener->waiting);
+		strlist_add(row, inode);
+		strlist_add(row, name);
+		return true;
+	}
+	if (archive_entry_size(entry) > SIZE_LIMIT - (int64_t)opener->tree->size)
+		return error_set(err, "it unpacks to more than 4 GiB");
+	if (!tree_add_stream(opener->tree, name, archive_entry_perm(entry) & 0111,
+	                     (struct input){ read_entry, archive }, err))
+		return false;
+	array_each (row, &opener->waiting)
+		if (str_eq(row->items[0], inode) && !add_alias(opener, row->items[1], name, err))
+			return false;
+	return true;
+}
+
+static bool take_entry(struct opener *opener, struct archive *archive, struct archive_entry *entry,
+                       struct error *err)
+{
+	auto_free char *name = name_in_tree(opener, archive_entry_pathname(entry));
+	if (!name || tree_has(opener->tree, name))
+		return true;
+	if (archive_entry_symlink(entry))
+		return add_symbolic_link(opener, name, archive_entry_symlink(entry), err);
+	if (archive_entry_hardlink(entry) && !archive_entry_nlink(entry)) {
+		auto_free char *first = name_in_tree(opener, archive_entry_hardlink(entry));
+		return add_alias(opener, name, first, err);
+	}
+	return archive_entry_filetype(entry) != AE_IFREG ||
+	       add_file(opener, archive, entry, name, err);
+}
+
+struct member {
+	struct archive *outer;
+	char chunk[CHUNK];
+};
+
+static la_ssize_t read_member(struct archive *inner, void *context, const void **buffer)
+{
+	(void)inner;
+	struct member *member = context;
+	*buffer = member->chunk;
+	return archive_read_data(member->outer, member->chunk, CHUNK);
+}
+
+static bool take_entries(struct opener *opener, struct archive *archive, bool outermost,
+                         struct error *err);
+
+static bool take_member(struct opener *opener, struct archive *outer, struct error *err)
+{
+	struct member member = { .outer = outer };
+	CLEANUP(archive_cleanup) struct archive *inner = new_reader();
+	if (archive_read_open(inner, &member, NULL, read_member, NULL) != ARCHIVE_OK)
+		return failed(inner, err);
+	return take_entries(opener, inner, false, err);
+}
+
+static bool take_entries(struct opener *opener, struct archive *archive, bool outermost,
+                         struct error *err)
+{
+	for (;;) {
+		struct archive_entry *entry = NULL;
+		int status = archive_read_next_header(archive, &entry);
+		if (status == ARCHIVE_EOF)
+			return true;
+		if (status < ARCHIVE_WARN)
+			return failed(archive, err);
+		bool is_member =
+		        outermost && str_matches("data.tar* pkg-*.tar.zst info-*.tar.zst",
+		                                 str_or(archive_entry_pathname(entry), ""));
+		if (is_member ? !take_member(opener, archive, err)
+		              : !take_entry(opener, archive, entry, err))
+			return false;
+	}
+}
+
+bool package_unpack(struct tree *tree, const char *path, package_filter *stored_name,
+                    struct error *err)
+{
+	CLEANUP(archive_cleanup) struct archive *archive = new_reader();
+	if (archive_read_open_filename(archive, path, CHUNK) != ARCHIVE_OK)
+		return failed(archive, err);
+	struct opener opener = { .tree = tree, .stored_name = stored_name };
+	bool unpacked = take_entries(&opener, archive, true, err);
+	rows_release(&opener.waiting);
+	return unpacked;
+}
