@@ -108,6 +108,13 @@ static void explain(struct verdict *verdict, const struct toolkit_use *use, cons
 	        strstr(verdict->evidence, "include/c++") || str_after(verdict->evidence, "/usr/");
 	if (leads_have(&leads, LEAD_GLIBC_HEADERS))
 		explain_glibc(verdict, use);
+	else if (leads_have(&leads, LEAD_ARM_VECTORS))
+		finding_fix(
+		        verdict_fail(
+		                verdict, stage, "glibc-headers",
+		                "on Arm, CUDA %s cannot read the vector types in this glibc's bits/math-vector.h",
+		                use->toolkit->name),
+		        "use 12.5 or later: run 'cudaenv install \">=12.5,<13\"'");
 	else if (leads_have(&leads, LEAD_DISK_FULL))
 		finding_fix(verdict_fail(verdict, stage, "build-failed",
 		                         "the disk that holds the root is full"),
@@ -171,8 +178,7 @@ static bool build(struct verdict *verdict, struct test_build *test, const struct
 	              asset_text("kernels/check.cu"));
 	if (!test_build_open(test, use, &verdict->pairing, strbuf_text(&purpose), err))
 		return false;
-	auto_free char *mark = path_join(test->dir, "built");
-	if (!fresh && path_exists(mark))
+	if (!fresh && test_build_find(test))
 		return true;
 	if (!fs_remove(test->dir, err) || !test_build_add_source(test, "check.cu", err))
 		return false;
@@ -194,7 +200,7 @@ static bool build(struct verdict *verdict, struct test_build *test, const struct
 		if (!is_set_up_for_pairing(verdict, use, &run))
 			return false;
 	}
-	return fs_write_text(mark, "", 0644, err);
+	return test_build_finish(test, err);
 }
 
 static void forget_failure(struct verdict *verdict)

@@ -34,6 +34,7 @@ static enum lead_kind kind_named(const char *name)
 		                                       "cpu-framework",
 		                                       "mixed",
 		                                       "glibc-headers",
+		                                       "arm-vectors",
 		                                       "host-compiler",
 		                                       "missing-compiler",
 		                                       "integer-types",

@@ -4,6 +4,10 @@
 #include "machine/releases.h"
 #include "select/hosts.h"
 
+#include <stdio.h>
+
+#define FINISHED "built"
+
 enum {
 	COMPILE_SECONDS = 300,
 	RUN_SECONDS = 120,
@@ -37,12 +41,46 @@ bool test_build_open(struct test_build *test, const struct toolkit_use *use,
 	use_stamp(&key, use, pairing);
 	use_stamp_variables(&key, use);
 	strbuf_puts(&key, purpose);
+	auto_free char *compiler = compiler_title(&pairing->compiler);
+	strbuf_puts(&key, compiler);
 	auto_free char *fingerprint = str_fingerprint(strbuf_text(&key));
 	auto_free char *host = host_dir(use->settings->root, use->toolkit->name);
 	test->use = use;
 	str_replace(&test->dir, xasprintf("%s/build-%s", host, fingerprint));
 	test_build_environment(&test->env, use, pairing);
 	return fs_mkdirs(test->dir, err);
+}
+
+static char *common_place(const struct test_build *test)
+{
+	auto_free char *dir = any_host_dir(test->use->settings->root, test->use->toolkit->name);
+	return path_join(dir, path_base(test->dir));
+}
+
+bool test_build_find(struct test_build *test)
+{
+	auto_free char *common = common_place(test);
+	if (path_has(test->dir, FINISHED))
+		return true;
+	if (!path_has(common, FINISHED))
+		return false;
+	rmdir(test->dir);
+	str_replace(&test->dir, str_steal(&common));
+	return true;
+}
+
+bool test_build_finish(struct test_build *test, struct error *err)
+{
+	auto_free char *mark = path_join(test->dir, FINISHED);
+	auto_free char *common = common_place(test);
+	auto_free char *parent = path_parent(common);
+	auto_error closed = { 0 };
+	if (!fs_write_text(mark, "", 0644, err))
+		return false;
+	/* Never in place of one that another host may be running. */
+	if (fs_mkdirs(parent, &closed) && rename(test->dir, common) == 0)
+		str_replace(&test->dir, str_steal(&common));
+	return true;
 }
 
 void test_build_release(struct test_build *test)
@@ -72,15 +110,19 @@ static bool run_in(const char *dir, const struct strlist *env, const struct strl
 	return succeeded;
 }
 
+static void nvcc_command(struct strlist *argv, const struct toolkit *toolkit, const char *arguments)
+{
+	strlist_addf(argv, "%s/bin/nvcc", toolkit->path);
+	strlist_add(argv, "-Wno-deprecated-gpu-targets");
+	if (!version_at_least(toolkit->version, 11, 0))
+		strlist_add(argv, "-std=c++11");
+	strlist_words(argv, arguments, " ");
+}
+
 bool test_build_nvcc(const struct test_build *test, const char *arguments, struct process *run)
 {
-	const struct toolkit *toolkit = test->use->toolkit;
 	auto_strlist argv = { 0 };
-	strlist_addf(&argv, "%s/bin/nvcc", toolkit->path);
-	strlist_add(&argv, "-Wno-deprecated-gpu-targets");
-	if (!version_at_least(toolkit->version, 11, 0))
-		strlist_add(&argv, "-std=c++11");
-	strlist_words(&argv, arguments, " ");
+	nvcc_command(&argv, test->use->toolkit, arguments);
 	return run_in(test->dir, &test->env, &argv, COMPILE_SECONDS, run);
 }
 

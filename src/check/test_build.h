@@ -20,6 +20,11 @@ bool test_build_open(struct test_build *test, const struct toolkit_use *use,
                      const struct pairing *pairing, const char *purpose, struct error *err);
 void test_build_release(struct test_build *test);
 
+/* Moves on to a finished build of the same thing, this host's or any other's, if there is one. */
+bool test_build_find(struct test_build *test);
+/* Marks it finished, and offers it to other hosts unless they have one already. */
+bool test_build_finish(struct test_build *test, struct error *err);
+
 /* Copies share/kernels/NAME into the directory. */
 bool test_build_add_source(const struct test_build *test, const char *name, struct error *err);
 

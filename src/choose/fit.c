@@ -1,6 +1,8 @@
 #include "choose/fit.h"
 
 #include "choose/wants.h"
+#include "machine/glibc.h"
+#include "machine/host.h"
 #include "machine/releases.h"
 
 enum {
@@ -124,7 +126,11 @@ static bool within_limits(const struct needs *needs, uint64_t constraints, struc
 /* Higher is better; -1 if the release breaks a constraint. */
 static int score(const struct needs *needs, uint64_t constraints, struct version release)
 {
-	if (!within_limits(needs, constraints, release) ||
+	bool is_arm = str_has_word("linux-sbsa linux-aarch64", str_or(needs->platform, "-"));
+	if (is_arm && !needs->elsewhere && glibc_vectors_break(release, host_glibc()))
+		return -1;
+	if (!release_is_made_for(release, needs->platform) ||
+	    !within_limits(needs, constraints, release) ||
 	    !runs_on_machine(needs, constraints, release) ||
 	    (constraints & CONSTRAINT(CONSTRAINT_COMPILER) &&
 	     !compiler_is_obtainable(needs, release)))

@@ -2,6 +2,7 @@
 
 #include "activate/activate.h"
 #include "base/path.h"
+#include "machine/host.h"
 #include "machine/releases.h"
 #include "project/workspace.h"
 #include "select/selection.h"
@@ -147,6 +148,7 @@ bool needs_gather(struct needs *needs, const struct settings *settings,
 	if (!needs->elsewhere)
 		look_at_machine(needs, settings, &guarded);
 	needs->can_fetch_gcc = gcc_is_on_offer(settings);
+	needs->platform = needs->elsewhere ? settings->platform : host_platform(settings);
 	read_pin(needs, settings);
 	needs->top = xstrdup(workspace.project);
 

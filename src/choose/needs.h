@@ -14,6 +14,7 @@ struct needs {
 	struct compilers compilers; /* this machine's */
 	int gcc;                    /* the major version that is asked for, or 0 */
 	bool can_fetch_gcc;
+	const char *platform; /* borrowed; NULL for another machine */
 
 	char *top;          /* of the project; NULL outside one */
 	struct project pin; /* its project file, if that can be read */

@@ -107,19 +107,35 @@ static void explain_framework(struct recommendation *result, const struct needs 
 		             : framework->own_libraries && framework->kind != FRAMEWORK_TORCH
 		                     ? "brings its own libraries"
 		                     : "is not in cudaenv's tables");
+	struct version newest = framework_newest_known(framework->kind);
+	auto_free char *known_version = version_text(newest, 2);
+	if (fit && framework_is_newer_than_known(framework))
+		strlist_addf(&result->reasons,
+		             "that %s is newer than cudaenv's tables, so it is judged as %s",
+		             framework_name(framework->kind), known_version);
 	/* Where any of a major version will do, the GPUs decide. */
 	if (!fit || result->cudnn || (version_of(build.cudnn).count < 2 && !framework->cudnn.count))
 		return;
-	result->cudnn =
-	        framework->cudnn.count ? version_text(framework->cudnn, 2) : xstrdup(build.cudnn);
-	strlist_addf(&result->reasons, "cuDNN %s is the one that goes with that %s", result->cudnn,
-	             framework_name(framework->kind));
+	struct version cudnn = framework->cudnn.count ? framework->cudnn : version_of(build.cudnn);
+	auto_free char *own = version_text(cudnn, 2);
+	if (version_at_least(cudnn, 8, 5)) {
+		result->cudnn = xstrdup(own);
+		strlist_addf(&result->reasons, "cuDNN %s is the one that goes with that %s", own,
+		             framework_name(framework->kind));
+	} else if (cudnn.part[0] == 8) {
+		result->cudnn = xstrdup("8.5");
+		strlist_addf(
+		        &result->reasons,
+		        "cuDNN 8.5 is the oldest that can be fetched, and serves in place of that %s's %s",
+		        framework_name(framework->kind), own);
+	}
 }
 
 static void choose_cudnn(struct recommendation *result, const struct needs *needs,
                          struct version release)
 {
 	const struct tested *tested = fit_tested(needs, release);
+	const char *newest = cudnn_for(release, &needs->driver);
 	/* Nothing before 8 can be fetched. */
 	if (tested && tested->cudnn >= 8) {
 		auto_free char *place = evidence_place(&tested->evidence);
@@ -127,21 +143,13 @@ static void choose_cudnn(struct recommendation *result, const struct needs *need
 		strlist_addf(&result->reasons, "cuDNN %s is the one in %s", result->cudnn, place);
 		return;
 	}
-	const struct rows *table = asset_table("cudnn");
-	array_each (row, table) {
-		struct spec toolkits = spec_of(row->items[0]);
-		bool fits = spec_matches(&toolkits, release);
-		array_each (gpu, &needs->driver.gpus)
-			fits = fits && gpu->sm >= str_to_int(row_field(row, 1));
-		if (fits) {
-			result->cudnn = xstrdup(row_field(row, 2));
-			strlist_addf(&result->reasons, "cuDNN %s is the newest for CUDA %u%s",
-			             result->cudnn, release.part[0],
-			             needs->driver.gpus.count ? " on these GPUs" : "");
-			return;
-		}
-	}
-	strlist_add(&result->reasons, "cudaenv's tables have no cuDNN for this release and GPU");
+	result->cudnn = xstrdup(newest);
+	if (newest)
+		strlist_addf(&result->reasons, "cuDNN %s is the newest for CUDA %u%s", newest,
+		             release.part[0], needs->driver.gpus.count ? " on these GPUs" : "");
+	else
+		strlist_add(&result->reasons,
+		            "cudaenv's tables have no cuDNN for this release and GPU");
 }
 
 void releases_at_hand(const struct needs *needs, struct strlist *releases)

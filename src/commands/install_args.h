@@ -6,14 +6,14 @@
 #include "commands/command.h"
 #include "install/goal.h"
 
-#define INSTALL_OPTIONS                                                                                                                           \
-	{                                                                                                                                         \
-		"profile", "minimal|default|full",                                                                                                \
-		"minimal: the compiler and runtime; default: also the math libraries and binary tools; full: all but the driver"                  \
-	},                                                                                                                                        \
-	{                                                                                                                                         \
-		"with", "NAME,...",                                                                                                               \
-		        "add components (cupti, gdb, npp), libraries (cudnn@8.9, nccl), a host compiler (gcc@11) or a library's archive (./FILE)" \
+#define INSTALL_OPTIONS                                                                                                                            \
+	{                                                                                                                                          \
+		"profile", "minimal|default|full",                                                                                                 \
+		"minimal: the compiler and runtime; default: also the math libraries, CUPTI and binary tools; full: all but the driver"            \
+	},                                                                                                                                         \
+	{                                                                                                                                          \
+		"with", "NAME,...",                                                                                                                \
+		        "add components (gdb, npp, static), libraries (cudnn@8.9, nccl), a host compiler (gcc@11) or a library's archive (./FILE)" \
 	}
 
 struct install_args {

@@ -53,6 +53,9 @@ static bool copy_archive(const struct settings *settings, struct component *comp
 	const char *below = strstr(component->location, "://")
 	                            ? strstr(component->location, "/compute/") + strlen("/compute/")
 	                            : component->location;
+	/* What lies above the mirror goes to the top of the copy; see copied_manifest(). */
+	while (str_after(below, "../"))
+		below += strlen("../");
 	auto_free char *path = path_join(top, below);
 	bool fetched = false;
 	struct stat st;
@@ -60,6 +63,16 @@ static bool copy_archive(const struct settings *settings, struct component *comp
 		return false;
 	*fetched_bytes += fetched && stat(path, &st) == 0 ? (uint64_t)st.st_size : 0;
 	return true;
+}
+
+static char *copied_manifest(const struct settings *settings, const char *location,
+                             struct error *err)
+{
+	static const char above[] = "\"../../../";
+	char *text = mirror_read(settings, location, err);
+	while (text && strstr(text, above))
+		str_replace(&text, str_substitute(text, above, "\"../../"));
+	return text;
 }
 
 /* The one that is asked for by name, or that the project has locked. */
@@ -98,7 +111,7 @@ static bool copy_release(const struct settings *settings, const struct install_a
 		return false;
 	/* Last, so that the directory never lists a release whose files are still to come. */
 	strlist_each (location, &query.manifests) {
-		auto_free char *text = mirror_read(settings, location, err);
+		auto_free char *text = copied_manifest(settings, location, err);
 		auto_free char *path = path_join(top, location);
 		if (!text || !fs_write_text(path, text, 0644, err))
 			return false;

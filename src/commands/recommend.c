@@ -83,8 +83,10 @@ static void choose(struct recommendation *result, const struct needs *needs,
                    const struct settings *settings)
 {
 	auto_error why = { 0 };
-	if (needs->facts.cuda.file && !needs->elsewhere &&
-	    recommend_on_offer(result, needs, settings, SOURCE_NONE, &why))
+	/* NVIDIA's server has all that the tables list, and conda-forge has not. */
+	bool asks = (needs->facts.cuda.file && !needs->elsewhere) ||
+	            settings->sources.items[0] == SOURCE_CONDA;
+	if (asks && recommend_on_offer(result, needs, settings, SOURCE_NONE, &why))
 		return;
 	recommend(result, needs, settings, NULL);
 	if (result->version && why.message)
@@ -122,7 +124,7 @@ const struct command recommend_command = {
 	.usage = "[--gpu GPU] [--driver VERSION] [--framework NAME]",
 	.summary = "Say which CUDA version to use, and why",
 	.details =
-	        "It fits the project's files, every GPU, the driver, a host compiler that can be had, and the frameworks in use. If none does, the status is 1, and it names what collides. --gpu or --driver plans for another machine. In a project that builds CUDA code it asks the sources what they have, as 'install' would; it also works offline.",
+	        "It fits the project's files, every GPU, the driver, a host compiler that can be had, and the frameworks in use. If none does, the status is 1, and it names what collides. --gpu or --driver plans for another machine. In a project that builds CUDA code, and with conda as the first source, it asks the sources what they have, as 'install' would; it also works offline.",
 	.options =
 	        (const struct command_option[]){
 	                { "gpu", "GPU",

@@ -178,6 +178,7 @@ static void follow(struct inquiry *inquiry, const struct lead *lead)
 		[LEAD_PACKAGE] = follow_package,
 		[LEAD_PROGRAM] = follow_program,
 		[LEAD_API] = follow_api,
+		[LEAD_ARM_VECTORS] = follow_arm_vectors,
 		[LEAD_DEVICE_PROPERTY] = follow_device_property,
 		[LEAD_CUB_MEMBER] = follow_cub_member,
 		[LEAD_LEAST_RELEASE] = follow_least_release,

@@ -26,7 +26,7 @@ struct needs *inquiry_needs(struct inquiry *inquiry);
 typedef void follower(struct inquiry *inquiry, const char *subject);
 follower follow_target, follow_header, follow_link, follow_package, follow_program, follow_api,
         follow_device_property, follow_cub_member;
-follower follow_least_release, follow_framework_release, follow_fixed_path;
+follower follow_least_release, follow_framework_release, follow_fixed_path, follow_arm_vectors;
 
 /* These add the one finding for all that is missing, and those for the limits. */
 void conclude_missing(struct inquiry *inquiry);

@@ -38,6 +38,13 @@ void follow_target(struct inquiry *inquiry, const char *subject)
 	     sm.part[0], suffix, span.added.part[0], span.added.part[1]);
 }
 
+void follow_arm_vectors(struct inquiry *inquiry, const char *subject)
+{
+	(void)subject;
+	need(inquiry, spec_of(">=12.5"),
+	     "includes this glibc's bits/math-vector.h, which nvcc for Arm reads only from 12.5");
+}
+
 void follow_api(struct inquiry *inquiry, const char *subject)
 {
 	const struct api_change *change = api_change_of(subject, strlen(subject));

@@ -18,6 +18,12 @@ void plan_announce(const struct plan *plan, const struct settings *settings, con
 	array_each (finding, &findings)
 		report(REPORT_WARNING, "%s; %s", finding->message, finding->fix);
 
+	struct version newest = release_newest_known();
+	if (!version_at_least(newest, record->version.part[0], record->version.part[1]))
+		report(REPORT_NOTE,
+		       "CUDA %s is newer than cudaenv's tables, so it is judged as %u.%u until it can be asked",
+		       plan->recipe.identity.base, newest.part[0], newest.part[1]);
+
 	size_t count = 0;
 	uint64_t bytes = plan_download(plan, settings, &count);
 	auto_free char *name = recipe_name(&plan->recipe);

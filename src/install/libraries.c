@@ -1,12 +1,31 @@
 #include "install/libraries.h"
 
+#include "activate/activate.h"
 #include "base/report.h"
+#include "machine/releases.h"
 
 static void locked_library(struct components *locked, const struct source_query *query,
                            const struct wanted_library *wanted)
 {
 	components_of_part(locked, &lockfile_platform(query->lock, query->platform)->libraries,
 	                   wanted->name);
+}
+
+/* Leaves out the versions of cuDNN that have dropped one of this machine's GPUs. False if it leaves
+ * none out. */
+static bool narrow_to_gpus(struct spec *spec, struct version cuda, const char **newest)
+{
+	auto_strlist base = { 0 };
+	auto_driver driver = { 0 };
+	activation_base(&base);
+	driver_probe(&driver, &base);
+	*newest = cudnn_for(cuda, &driver);
+	struct version below = version_of(*newest);
+	if (below.count < 2 || str_eq(*newest, cudnn_for(cuda, &(struct driver){ 0 })))
+		return false;
+	below.part[1]++;
+	spec_narrow(spec, (struct version){ 0 }, below);
+	return true;
 }
 
 bool library_resolve(struct source_query *query, const struct goal *goal,
@@ -16,8 +35,28 @@ bool library_resolve(struct source_query *query, const struct goal *goal,
 	auto_components locked = { 0 };
 	locked_library(&locked, query, wanted);
 	enum source_id only = locked.count ? locked.items[0].source : goal->source;
-	return sources_library(query, sources_chosen(query->settings, only), wanted, cuda,
-	                       components, err);
+	struct source_list sources = sources_chosen(query->settings, only);
+	/* conda's own build may not load here, and then another source's is worth having. */
+	if (!locked.count && str_eq(library_field(wanted->name, LIBRARY_REBUILT), "yes"))
+		for (size_t i = 0; i < query->settings->sources.count; i++)
+			source_list_add(&sources, query->settings->sources.items[i]);
+
+	struct wanted_library suited = *wanted;
+	const char *newest = NULL;
+	bool is_free = str_eq(wanted->name, "cudnn") && !wanted->file && !locked.count;
+	if (!is_free || !narrow_to_gpus(&suited.version, cuda, &newest))
+		return sources_library(query, sources, wanted, cuda, components, err);
+	if (sources_library(query, sources, &suited, cuda, components, err))
+		return true;
+	if (err->kind != ERROR_ABSENT)
+		return false;
+	error_release(err);
+	if (!sources_library(query, sources, wanted, cuda, components, err))
+		return false;
+	report(REPORT_WARNING,
+	       "cuDNN %s does not support every GPU of this machine; %s is the last that does",
+	       wanted->version.text, newest);
+	return true;
 }
 
 enum reach {

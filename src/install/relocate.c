@@ -47,7 +47,8 @@ static bool relocate_tree(const struct installed_tree *tree, bool *moved, struct
 	auto_error damaged = { 0 }; /* That is for 'verify' to say. */
 	if (!record_read(&record, tree->home, &damaged) || !index_read(&index, list, &damaged))
 		return true;
-	auto_free char *target = record.platform ? platform_target(record.platform) : NULL;
+	auto_free char *target =
+	        record.platform ? platform_target(record.platform, record.version) : NULL;
 	bool changed = false;
 	array_each (entry, &index) {
 		bool names_place = tree->is_compiler ? path_within(entry->path, "bin") != NULL

@@ -18,3 +18,8 @@ bool glibc_breaks(struct version toolkit, struct version glibc)
 			return true;
 	return false;
 }
+
+bool glibc_vectors_break(struct version toolkit, struct version glibc)
+{
+	return version_at_least(glibc, 2, 38) && !version_at_least(toolkit, 12, 5);
+}

@@ -17,3 +17,6 @@ extern const struct glibc_clash glibc_clashes[GLIBC_CLASHES];
 bool glibc_clash_affects(const struct glibc_clash *clash, struct version toolkit);
 /* Whether this toolkit's own headers fail with that glibc. */
 bool glibc_breaks(struct version toolkit, struct version glibc);
+
+/* On Arm, whether nvcc cannot read the vector types in that glibc's bits/math-vector.h. */
+bool glibc_vectors_break(struct version toolkit, struct version glibc);

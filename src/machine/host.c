@@ -21,8 +21,13 @@ const char *platform_of(const char *machine, const char *system_root)
 	auto_error ignored = { 0 };
 	bool tegra = fs_read(path, 4096, &names, &ignored) &&
 	             memmem(strbuf_text(&names), names.length, "nvidia,tegra", 12);
-	return tegra || path_has(system_root, "etc/nv_tegra_release") ? "linux-aarch64"
-	                                                              : "linux-sbsa";
+	auto_free char *release_file = path_join(system_root, "etc/nv_tegra_release");
+	auto_free char *release = fs_read_text(release_file, 4096);
+	/* Thor, and every Jetson from JetPack 7 (R38), takes the archives of Arm servers. */
+	bool is_thor = tegra && memmem(names.data, names.length, "nvidia,tegra264", 15);
+	if (is_thor || version_of(str_after(release, "# R")).part[0] >= 38)
+		return "linux-sbsa";
+	return tegra || release ? "linux-aarch64" : "linux-sbsa";
 }
 
 const char *host_platform(const struct settings *settings)
@@ -33,9 +38,15 @@ const char *host_platform(const struct settings *settings)
 	                          : platform_of(host.machine, settings->system_root);
 }
 
-char *platform_target(const char *platform)
+const char *platform_of_archives(const char *platform, struct version release)
 {
-	return xasprintf("%s-linux", platform + strlen("linux-"));
+	return str_eq(platform, "linux-aarch64") && version_at_least(release, 13, 0) ? "linux-sbsa"
+	                                                                             : platform;
+}
+
+char *platform_target(const char *platform, struct version release)
+{
+	return xasprintf("%s-linux", platform_of_archives(platform, release) + strlen("linux-"));
 }
 
 struct version host_glibc(void)

@@ -10,7 +10,9 @@ const char *host_platform(const struct settings *settings);
 /* The same for a processor as uname names it. */
 const char *platform_of(const char *machine, const char *system_root);
 /* The directory under a toolkit's targets/, such as "x86_64-linux". */
-char *platform_target(const char *platform);
+char *platform_target(const char *platform, struct version release);
+/* From CUDA 13, Jetson has no archives of its own. Borrowed. */
+const char *platform_of_archives(const char *platform, struct version release);
 
 struct version host_glibc(void);
 /* The major version of the gcc whose libstdc++ programs load here; 0 if that is not known. */

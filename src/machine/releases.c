@@ -157,3 +157,33 @@ const char *release_best(const struct strlist *releases, const struct driver *dr
 	}
 	return best[0] ? best[0] : best[1];
 }
+
+const char *cudnn_for(struct version release, const struct driver *driver)
+{
+	const struct rows *table = asset_table("cudnn");
+	array_each (row, table) {
+		struct spec toolkits = spec_of(row->items[0]);
+		bool fits = spec_matches(&toolkits, release);
+		array_each (gpu, &driver->gpus)
+			fits = fits && gpu->sm >= str_to_int(row_field(row, 1));
+		if (fits)
+			return row_field(row, 2);
+	}
+	return NULL;
+}
+
+struct version release_newest_known(void)
+{
+	const struct rows *table = asset_table("releases");
+	return version_of(table->items[table->count - 1].items[0]);
+}
+
+bool release_is_made_for(struct version release, const char *platform)
+{
+	if (str_eq(platform, "linux-aarch64"))
+		return version_at_least(release, 11, 8) &&
+		       !version_begins(release, version_of("12.3"));
+	if (str_eq(platform, "linux-ppc64le"))
+		return version_at_least(release, 11, 4) && !version_at_least(release, 12, 5);
+	return !str_eq(platform, "linux-sbsa") || version_at_least(release, 11, 0);
+}

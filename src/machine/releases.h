@@ -38,3 +38,12 @@ void release_ptx_finding(struct version release, const struct driver *driver, st
 /* The newest of these releases that the machine can run, with full support if any has it. NULL if
  * none can run. Borrowed. */
 const char *release_best(const struct strlist *releases, const struct driver *driver);
+
+/* The newest cuDNN for that toolkit on these GPUs, such as "9.10"; NULL if none is known. Borrowed.
+ */
+const char *cudnn_for(struct version release, const struct driver *driver);
+
+/* The last row of the table. */
+struct version release_newest_known(void);
+/* Whether NVIDIA ships that release for a platform. */
+bool release_is_made_for(struct version release, const char *platform);

@@ -236,9 +236,40 @@ void frameworks_apply_pins(struct frameworks *set, const struct frameworks *pins
 	}
 }
 
+struct version framework_newest_known(enum framework_kind kind)
+{
+	const struct rows *table = asset_table("frameworks");
+	struct version newest = { 0 };
+	array_each (row, table) {
+		struct spec versions = spec_of(row_field(row, COLUMN_VERSIONS));
+		struct version last = versions.clause[versions.count - 1].version;
+		if (!spec_matches(&versions, last))
+			last = versions.clause[0].version;
+		if (str_eq(row->items[0], framework_package(kind)) &&
+		    version_compare(last, newest) > 0)
+			newest = last;
+	}
+	return newest;
+}
+
+/* The version whose rows apply. */
+static struct version judged_as(enum framework_kind kind, struct version version)
+{
+	struct version newest = framework_newest_known(kind);
+	return version_compare(version, newest) > 0 && !version_begins(version, newest) ? newest
+	                                                                                : version;
+}
+
+bool framework_is_newer_than_known(const struct framework *framework)
+{
+	return version_compare(judged_as(framework->kind, framework->version),
+	                       framework->version) != 0;
+}
+
 struct version framework_plain_cuda(enum framework_kind kind, struct version version)
 {
 	const struct rows *table = asset_table("frameworks");
+	version = judged_as(kind, version);
 	array_each (row, table) {
 		struct spec versions = spec_of(row_field(row, COLUMN_VERSIONS));
 		if (str_eq(row->items[0], framework_package(kind)) &&
@@ -251,6 +282,7 @@ struct version framework_plain_cuda(enum framework_kind kind, struct version ver
 static void add_builds(const struct framework *framework, struct builds *builds)
 {
 	size_t before = builds->count;
+	struct version version = judged_as(framework->kind, framework->version);
 	const struct rows *table = asset_table("frameworks");
 	bool only_cuda = !framework->version.count && framework->cuda.count;
 	array_each (row, table) {
@@ -258,7 +290,7 @@ static void add_builds(const struct framework *framework, struct builds *builds)
 		struct version cuda = version_of(row_field(row, COLUMN_CUDA));
 		const char *cudnn = row_field(row, COLUMN_CUDNN);
 		if (only_cuda || !str_eq(row->items[0], framework_package(framework->kind)) ||
-		    (framework->version.count && !spec_matches(&versions, framework->version)) ||
+		    (framework->version.count && !spec_matches(&versions, version)) ||
 		    (framework->cuda.count && version_compare(cuda, framework->cuda) != 0))
 			continue;
 		*array_push(builds) = (struct build){ versions.clause[0].version, cuda,

@@ -63,6 +63,10 @@ struct version cuda_of_tag(const char *tag);
  * say. */
 struct version framework_plain_cuda(enum framework_kind kind, struct version version);
 
+/* One that is newer than the table is judged as this version. */
+struct version framework_newest_known(enum framework_kind kind);
+bool framework_is_newer_than_known(const struct framework *framework);
+
 /* One row of share/tables/frameworks.tsv. */
 struct build {
 	struct version since; /* the oldest version of the framework that has it */

@@ -26,6 +26,11 @@ char *host_dir(const char *root, const char *toolkit)
 	return xasprintf("%s/hosts/%s/%s", root, host, toolkit);
 }
 
+char *any_host_dir(const char *root, const char *toolkit)
+{
+	return xasprintf("%s/hosts/_any/%s", root, toolkit);
+}
+
 static bool is_keyed_name(const char *name)
 {
 	return str_matches("compiler-* verdict-* build-*", name) &&

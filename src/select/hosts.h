@@ -10,6 +10,9 @@ char *host_dir(const char *root, const char *toolkit);
 /* Creates it. One that the superuser left, and that we cannot write to, is set aside. */
 bool host_dir_create(const char *root, const char *toolkit, struct error *err);
 
+/* Where test programs lie that any host may run; its name is no host's. */
+char *any_host_dir(const char *root, const char *toolkit);
+
 /* Adds the directories of all hosts for the toolkits that match a pattern. One that holds anything
  * that cudaenv does not put there is left out. */
 void host_dirs_list(const char *root, const char *pattern, struct strlist *dirs);

@@ -367,11 +367,6 @@ static const char *newest_that_loads(const json_t *records, const struct wanted_
 		       "taking %s %s, since conda-forge's %s wants a newer libstdc++ than this system's",
 		       title, best, newest);
 	*doubtful = least > have;
-	if (*doubtful)
-		report(REPORT_WARNING,
-		       "conda-forge built %s %s with gcc %u, and this system's libstdc++ is from gcc %u; "
-		       "'cudaenv check --libraries' tells whether it loads",
-		       title, best, least, have);
 	return best;
 }
 
@@ -409,6 +404,10 @@ static bool conda_library(struct source_query *query, const struct wanted_librar
 		          title, toolkit.part[0]);
 		return error_as(err, ERROR_ABSENT);
 	}
+	if (doubtful)
+		report(REPORT_WARNING,
+		       "conda-forge built %s %s for a newer libstdc++ than this system's; if 'cudaenv check --libraries' finds that it does not load, take NVIDIA's with CUDAENV_SOURCES=conda,nvidia",
+		       title, version);
 	if (!specs.count)
 		strlist_addf(&specs, "%s=%s", package, version);
 	strlist_addf(&specs, "cuda-version=%u", toolkit.part[0]);

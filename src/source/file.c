@@ -20,9 +20,8 @@ bool file_describe(struct component *component, const char *path, struct error *
 	return component->sha256 != NULL;
 }
 
-/* The first dotted number that does not follow "cuda". Old cuDNN archives, such as
- * cudnn-11.3-linux-x64-v8.2.1.32.tgz, put theirs last, after a v. */
-static struct version version_in_name(const char *name)
+/* Old cuDNN archives, such as cudnn-11.3-linux-x64-v8.2.1.32.tgz, put theirs last, after a v. */
+struct version archive_version(const char *name)
 {
 	const char *marked = strstr(name, "-v");
 	if (marked && isdigit((unsigned char)marked[2]))
@@ -33,11 +32,23 @@ static struct version version_in_name(const char *name)
 	return version_of(NULL);
 }
 
+struct version archive_cuda(const char *name)
+{
+	struct version cuda = version_of(strstr(name, "-v") ? str_after(name, "cudnn-") : NULL);
+	for (const char *at = name; (at = strstr(at, "cuda"));) {
+		at += strlen("cuda");
+		struct version found = version_of(at + (*at == '-'));
+		if (found.count > cuda.count)
+			cuda = found;
+	}
+	return cuda;
+}
+
 bool library_file_request(struct request *request, const char *path, struct error *err)
 {
 	auto_free char *name = str_lower(xstrdup(path_base(path)));
 	const struct strlist *row = library_matching(LIBRARY_FILE, name);
-	auto_free char *version = version_text(version_in_name(name), 3);
+	auto_free char *version = version_text(archive_version(name), 3);
 	if (!row || !*version) {
 		error_set(err, "the name of '%s' does not tell which library and version it is",
 		          path);
@@ -65,10 +76,7 @@ static bool file_library(struct source_query *query, const struct wanted_library
 		return error_as(err, ERROR_ABSENT);
 	}
 	const char *name = path_base(wanted->file);
-	const char *mark = strstr(name, "cuda");
-	struct version built_for = version_of(mark ? mark + 4 + (mark[4] == '-') : NULL);
-	if (!mark && strstr(name, "-v"))
-		built_for = version_of(str_after(name, "cudnn-"));
+	struct version built_for = archive_cuda(name);
 	if (built_for.count && built_for.part[0] != toolkit.part[0]) {
 		error_set(err, "'%s' is built for CUDA %u, not %u", name, built_for.part[0],
 		          toolkit.part[0]);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/report.h"
+#include "machine/host.h"
 
 #define SIZE_LIMIT (UINT64_C(1) << 50)
 
@@ -64,14 +65,27 @@ static const json_t *leaf_for(const json_t *entry, const char *platform, struct 
 	                                      : json_object_get(builds, major);
 }
 
+/* It may climb at its start; mirror_holds() judges how far. */
 static bool is_safe_path(const char *path)
 {
 	auto_strlist steps = { 0 };
+	while (str_after(path, "../"))
+		path += strlen("../");
 	strlist_split(&steps, path, '/');
 	strlist_each (step, &steps)
 		if (!str_is_name(step))
 			return false;
 	return steps.count > 0 && steps.count < 10;
+}
+
+/* Relative to the top of the mirror. */
+static char *location_of(const char *product, const char *path)
+{
+	if (str_after(path, "../../"))
+		return xstrdup(path + strlen("../../"));
+	if (str_after(path, "../"))
+		return path_join(product, path + strlen("../"));
+	return xasprintf("%s/redist/%s", product, path);
 }
 
 static bool read_size(const json_t *leaf, uint64_t *size)
@@ -99,7 +113,7 @@ static bool add_leaf(struct components *components, const char *product, const c
 		error_set(err, "the manifest gives '%.80s' an unacceptable %s", key, fault);
 		return error_hint(err, "nothing was installed; use another mirror");
 	}
-	auto_free char *location = xasprintf("%s/redist/%s", product, path);
+	auto_free char *location = location_of(product, path);
 	components_add(components,
 	               &(struct component){ .name = (char *)key,
 	                                    .version = (char *)version,
@@ -135,10 +149,7 @@ bool manifest_toolkit(const json_t *manifest, const char *platform, struct versi
                       const struct request *request, struct components *components,
                       struct error *err)
 {
-	/* From 13.0, Jetson has no platform of its own, and from 13.2 it takes that of Arm servers.
-	 */
-	if (str_eq(platform, "linux-aarch64") && version_at_least(release, 13, 2))
-		platform = "linux-sbsa";
+	platform = platform_of_archives(platform, release);
 	const char *key;
 	json_t *entry;
 	json_object_foreach ((json_t *)manifest, key, entry) {
@@ -180,6 +191,7 @@ static bool unlabelled_build_fits(const char *library, struct version version,
 bool manifest_library(const json_t *manifest, const char *library, const char *platform,
                       struct version toolkit, struct components *components, struct error *err)
 {
+	platform = platform_of_archives(platform, toolkit);
 	const char *key = library_field(library, LIBRARY_COMPONENT);
 	const json_t *entry = json_object_get(manifest, key);
 	const json_t *builds = json_object_get(entry, platform);

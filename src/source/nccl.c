@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/report.h"
+#include "source/file.h"
 #include "store/fetch.h"
 #include "store/mirror.h"
 
@@ -28,16 +29,24 @@ struct choice {
 	struct version version, cuda;
 };
 
-/* Names are like nccl_2.25.1-1+cuda12.8_x86_64.txz. The build for the toolkit's own minor version
- * is best, then the newest. */
-static void consider(struct choice *best, const char *dir, const char *name, const char *ending,
+static bool is_archive_for(const char *name, const char *platform)
+{
+	const char *processor = str_eq(platform, "linux-x86_64") ? "*x86_64*" : "*aarch64* *sbsa*";
+	if (str_eq(platform, "linux-ppc64le"))
+		processor = "*ppc64le*";
+	return str_is_name(name) && str_matches(processor, name) &&
+	       str_matches("nccl*.txz nccl*.tgz nccl*.tar.[gx]z nccl*.tar.zst", name);
+}
+
+/* Names have been nccl_2.25.1-1+cuda12.8_x86_64.txz and
+ * nccl-nccl-stable-cuda-13-linux-x86_64-2.31.2-cuda13.3.tar.gz, so they are read and not foretold.
+ * The build for the toolkit's own minor version is best, then the newest. */
+static void consider(struct choice *best, const char *dir, const char *name,
                      const struct spec *spec, struct version toolkit)
 {
-	struct version version = version_of(str_after(name, "nccl_"));
-	const char *mark = strstr(name, "+cuda");
-	struct version cuda = version_of(mark ? mark + strlen("+cuda") : NULL);
-	if (!str_is_name(name) || !str_ends(name, ending) || !spec_matches(spec, version) ||
-	    cuda.part[0] != toolkit.part[0])
+	struct version version = archive_version(name);
+	struct version cuda = archive_cuda(name);
+	if (!spec_matches(spec, version) || !version.count || cuda.part[0] != toolkit.part[0])
 		return;
 	int order = version_compare(version, best->version);
 	if (!order && best->cuda.part[1] != toolkit.part[1])
@@ -46,6 +55,20 @@ static void consider(struct choice *best, const char *dir, const char *name, con
 		return;
 	free(best->location);
 	*best = (struct choice){ path_join(dir, name), version, cuda };
+}
+
+static struct version minor_of(struct version version)
+{
+	return (struct version){ { version.part[0], version.part[1] }, 2 };
+}
+
+/* A directory may hold any version of its minor one: 2.32.3 lies in v2.32.2, and 2.8.4 in v2.8. */
+static bool may_hold_match(struct version dir, const struct spec *spec)
+{
+	for (int i = 0; i < spec->count; i++)
+		if (version_begins(spec->clause[i].version, minor_of(dir)))
+			return true;
+	return spec_matches(spec, dir);
 }
 
 static bool choose(struct source_query *query, const struct spec *spec, struct version toolkit,
@@ -60,20 +83,19 @@ static bool choose(struct source_query *query, const struct spec *spec, struct v
 			strlist_add_once(offered, name + 1);
 	version_sort(offered);
 
-	const char *ending =
-	        str_eq(query->platform, "linux-x86_64") ? "_x86_64.txz" : "_aarch64.txz";
-	for (size_t i = offered->count; !best->location && i-- > 0;) {
-		/* Old directories are named by two parts only, such as v2.8. */
+	for (size_t i = offered->count; i-- > 0;) {
 		struct version version = version_of(offered->items[i]);
-		if (!spec_matches(spec, version) &&
-		    !(spec->count && version_begins(spec->clause[0].version, version)))
+		if (best->location && !version_begins(best->version, minor_of(version)))
+			break;
+		if (!may_hold_match(version, spec))
 			continue;
 		auto_free char *dir = xasprintf(NCCL_DIR "/v%s", offered->items[i]);
 		auto_strlist files = { 0 };
 		if (!mirror_list(query->settings, dir, &files, err) && err->kind != ERROR_ABSENT)
 			return false;
 		strlist_each (file, &files)
-			consider(best, dir, file, ending, spec, toolkit);
+			if (is_archive_for(file, query->platform))
+				consider(best, dir, file, spec, toolkit);
 	}
 	return true;
 }

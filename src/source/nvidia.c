@@ -42,6 +42,24 @@ static json_t *load(struct source_query *query, const char *product, const char 
 	return text ? manifest_parse(path_base(location), text, err) : NULL;
 }
 
+static bool stay_on_mirror(const struct source_query *query, const struct components *components,
+                           struct error *err)
+{
+	array_each (component, components) {
+		if (component->source != SOURCE_NVIDIA ||
+		    mirror_holds(query->settings, component->location))
+			continue;
+		error_set(
+		        err,
+		        "the manifest gives '%s' an unacceptable relative_path, which leads out of the mirror",
+		        component->name);
+		return error_hint(
+		        err,
+		        "nothing was installed; use another mirror, or serve the directory above this one");
+	}
+	return true;
+}
+
 static bool nvidia_releases(struct source_query *query, struct strlist *releases, struct error *err)
 {
 	auto_strlist labels = { 0 };
@@ -72,7 +90,8 @@ static bool nvidia_toolkit(struct source_query *query, const struct request *req
 			strlist_add_once(&whole.hoped, part->items[0]);
 	}
 	return manifest_toolkit(manifest, query->platform, version_of(release), &whole,
-	                        &recipe->record.components, err);
+	                        &recipe->record.components, err) &&
+	       stay_on_mirror(query, &recipe->record.components, err);
 }
 
 static bool try_library(struct source_query *query, const char *library, const char *label,
@@ -80,7 +99,8 @@ static bool try_library(struct source_query *query, const char *library, const c
 {
 	json_auto_t *manifest = load(query, library_field(library, LIBRARY_PRODUCT), label, err);
 	if (!manifest ||
-	    !manifest_library(manifest, library, query->platform, toolkit, components, err))
+	    !manifest_library(manifest, library, query->platform, toolkit, components, err) ||
+	    !stay_on_mirror(query, components, err))
 		return false;
 	strlist_take(&query->manifests,
 	             manifest_location(library_field(library, LIBRARY_PRODUCT), label));

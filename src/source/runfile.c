@@ -144,5 +144,5 @@ const struct source runfile_source = {
 	.releases = runfile_releases,
 	.toolkit = runfile_toolkit,
 	.fetch = fetch_into_store,
-	.placement = { runfile_place },
+	.placement = { runfile_place, .lacks_pkgconfig = true },
 };

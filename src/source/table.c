@@ -105,6 +105,22 @@ static bool lacks_release(struct source_query *query, enum source_id listed,
 	return source_lacks(place, "CUDA", spec, &releases, err);
 }
 
+/* CUPTI joined the default profile late, and a lock from before that still holds as it is. */
+static void keep_to_older_lock(const struct source_query *query, const struct request *request,
+                               struct components *components)
+{
+	const struct components *locked = &lockfile_platform(query->lock, query->platform)->toolkit;
+	if (!locked->count || query->lock->state != LOCK_CURRENT ||
+	    request->profile >= PROFILE_FULL || strlist_has(&request->parts, "cupti"))
+		return;
+	struct components kept = { 0 };
+	array_each (component, components)
+		if (!str_eq(component->part, "cupti") || components_find(locked, component->name))
+			components_add(&kept, component);
+	components_release(components);
+	*components = kept;
+}
+
 static bool toolkit_from(struct source_query *query, enum source_id listed,
                          const struct request *request, struct recipe *recipe, struct error *err)
 {
@@ -134,8 +150,10 @@ static bool toolkit_from(struct source_query *query, enum source_id listed,
 	recipe->record.platform = xstrdup(query->platform);
 	recipe->record.profile =
 	        request->profile == PROFILE_UNSET ? PROFILE_DEFAULT : request->profile;
-	if (row->toolkit(query, &chosen, recipe, err))
+	if (row->toolkit(query, &chosen, recipe, err)) {
+		keep_to_older_lock(query, request, &recipe->record.components);
 		return true;
+	}
 	if (err->kind == ERROR_ABSENT && !recipe->record.version.count)
 		return lacks_release(query, listed, &request->version, err);
 	return false;
@@ -202,6 +220,17 @@ bool sources_library(struct source_query *query, struct source_list sources,
 {
 	if (wanted->file || !library_field(wanted->name, LIBRARY_ASK))
 		return file_source.library(query, wanted, toolkit, components, err);
+	if (sources.count > 1 && !query->only_what_loads &&
+	    str_eq(library_field(wanted->name, LIBRARY_REBUILT), "yes")) {
+		/* A later source's build that loads here is better than the first one's that does
+		 * not. */
+		query->only_what_loads = true;
+		bool found = sources_library(query, sources, wanted, toolkit, components, err);
+		query->only_what_loads = false;
+		if (found || err->kind == ERROR_FAILED)
+			return found;
+		error_release(err);
+	}
 	for (size_t i = 0;; i++) {
 		const struct source *row = row_for_library(sources.items[i], wanted->name);
 		if (sources_check_allowed(query->settings, row->id, err) &&

@@ -2,14 +2,13 @@
 
 #include "activate/activate.h"
 #include "base/fs.h"
-#include "machine/binary.h"
+
 #include "machine/compilers.h"
 #include "machine/host.h"
 #include "select/root.h"
+#include "store/fittings.h"
 #include "store/inspect.h"
 #include "store/mend.h"
-
-#include <jansson.h>
 
 /* nvcc calls itself by its name up to the dot. */
 #define REAL_NVCC "bin/nvcc.real"
@@ -21,7 +20,7 @@ struct composer {
 	struct layout layout;
 	const char *home;
 	struct tree *tree;
-	bool mended;
+	bool mended, lacks_pkgconfig;
 };
 
 /* The text that a placed file must have instead of its own; NULL if it stays as it is. */
@@ -65,13 +64,6 @@ static bool add_nvcc_script(struct tree *tree, struct error *err)
 	return !tree_has(tree, REAL_NVCC) || tree_add_text(tree, "bin/nvcc", true, script, err);
 }
 
-static bool add_link_to(struct tree *tree, const char *path, const char *destination,
-                        struct error *err)
-{
-	auto_free char *target = link_target(path, destination);
-	return tree_has(tree, path) || tree_add_link(tree, path, target, err);
-}
-
 bool compose_stored_file(struct store *store, struct tree *tree, const char *path,
                          const char *source, const struct entry *entry, struct error *err)
 {
@@ -95,7 +87,7 @@ static bool add_entry(struct composer *composer, const struct component *compone
 		auto_free char *destination =
 		        inside ? placement->place(&composer->layout, component, inside) : NULL;
 		return !destination || str_eq(destination, placed) ||
-		       add_link_to(tree, placed, destination, err);
+		       tree_add_link_to(tree, placed, destination, err);
 	}
 	auto_free char *source = path_join(dir, entry->path);
 	auto_free char *text = edited_text(composer, placed, source, placement->plain_profile);
@@ -123,6 +115,8 @@ static bool add_component(struct composer *composer, const struct component *com
 	auto_free char *dir = compose_open_component(composer->store, component, &index, err);
 	if (!dir || !layout_check(&composer->layout, component, &index, err))
 		return false;
+	if (composer->placement_of(component)->lacks_pkgconfig)
+		composer->lacks_pkgconfig = true;
 	array_each (entry, &index) {
 		if (add_entry(composer, component, dir, entry, err))
 			continue;
@@ -154,93 +148,6 @@ static bool add_view(struct composer *composer, struct error *err)
 			return false;
 	}
 	return true;
-}
-
-/* A script, since these programs look for their files beside the name they were started by. */
-static bool add_launcher(struct tree *tree, const char *tool, struct error *err)
-{
-	const char *best = NULL;
-	array_each (entry, &tree->index)
-		if (str_after(entry->path, "nsight-") && entry->type != ENTRY_FILE &&
-		    str_eq(path_base(entry->path), tool) &&
-		    (!best || strlen(entry->path) < strlen(best)))
-			best = entry->path;
-	auto_free char *path = path_join("bin", tool);
-	if (!best || tree_has(tree, path))
-		return true;
-	auto_free char *quoted = str_shell_quote(best);
-	auto_free char *script =
-	        xasprintf("#!/bin/sh\nexec \"$(dirname \"$0\")\"/../%s \"$@\"\n", quoted);
-	return tree_add_text(tree, path, true, script, err);
-}
-
-/* Programs ask the loader for a library by its soname. Some archives leave that link to ldconfig,
- * which never runs here. */
-static bool add_soname_links(struct tree *tree, const char *lib, struct error *err)
-{
-	for (size_t i = 0, placed = tree->index.count; i < placed; i++) {
-		const struct entry *entry = &tree->index.items[i];
-		const char *name = path_within(entry->path, lib);
-		/* A file of a shared root is an absolute link. */
-		bool is_alias = entry->type == ENTRY_LINK && *entry->value != '/';
-		if (is_alias || !name || strchr(name, '/') || !strstr(name, ".so"))
-			continue;
-		auto_free char *file = path_join(tree->dir, entry->path);
-		auto_binary library = { 0 };
-		auto_error ignored = { 0 };
-		if (!binary_read(&library, file, false, &ignored) || !library.soname ||
-		    !str_is_name(library.soname))
-			continue;
-		/* Never under another library's name, such as the driver's. */
-		size_t stem = (size_t)(strstr(name, ".so") - name) + strlen(".so");
-		auto_free char *link = path_join(lib, library.soname);
-		if (strncmp(name, library.soname, stem) == 0 &&
-		    !add_link_to(tree, link, entry->path, err))
-			return false;
-	}
-	return true;
-}
-
-static char *version_json(const struct recipe *recipe)
-{
-	auto_free char *version = version_text(recipe->record.version, VERSION_PARTS);
-	json_auto_t *top =
-	        json_pack("{s:{s:s,s:s}}", "cuda", "name", "CUDA SDK", "version", version);
-	array_each (component, &recipe->record.components) {
-		auto_free char *number =
-		        xstrndup(component->version, strcspn(component->version, "+"));
-		auto_free char *key = str_substitute(component->name, "-", "_");
-		if (!json_object_get(top, key))
-			json_object_set_new(
-			        top, key,
-			        json_pack("{s:s,s:s}", "name", component->name, "version", number));
-	}
-	auto_free char *text = json_dumps(top, JSON_INDENT(3));
-	/* Scripts that read it with grep expect NVIDIA's blank before each colon. */
-	auto_free char *spaced = str_substitute(str_or(text, "{}"), "\": ", "\" : ");
-	return xasprintf("%s\n", spaced);
-}
-
-static bool add_fittings(struct composer *composer, struct error *err)
-{
-	static const char *const launchers[] = { "ncu", "ncu-ui", "nsys", "nsys-ui" };
-	struct tree *tree = composer->tree;
-	for (size_t i = 0, placed = tree->index.count; i < placed; i++) {
-		auto_free char *path = xstrdup(tree->index.items[i].path);
-		auto_free char *alias = layout_alias(&composer->layout, path);
-		if (alias && !add_link_to(tree, alias, path, err))
-			return false;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(launchers); i++)
-		if (!add_launcher(tree, launchers[i], err))
-			return false;
-	auto_free char *include = xasprintf("targets/%s/include", composer->layout.target);
-	auto_free char *lib = xasprintf("targets/%s/lib", composer->layout.target);
-	auto_free char *json = version_json(composer->recipe);
-	return add_nvcc_script(tree, err) && add_soname_links(tree, lib, err) &&
-	       tree_add_link(tree, "include", include, err) &&
-	       tree_add_link(tree, "lib64", lib, err) &&
-	       tree_add_text(tree, "version.json", false, json, err);
 }
 
 struct search {
@@ -297,12 +204,12 @@ bool compose(struct store *store, const struct recipe *recipe, placement_finder 
 {
 	auto_free char *name = recipe_name(recipe);
 	auto_free char *home = xasprintf("%s/versions/%s", store->settings->root, name);
-	auto_free char *target = platform_target(recipe->record.platform);
+	auto_free char *target = platform_target(recipe->record.platform, recipe->record.version);
 	auto_free char *stage = store_stage(store);
 	auto_tree tree = { 0 };
-	struct composer composer = {
-		store, recipe, placement_of, { target, recipe->record.version }, home, &tree, false
-	};
+	struct composer composer = { store,        recipe,
+		                     placement_of, { target, recipe->record.version },
+		                     home,         .tree = &tree };
 	if (path_is_taken(home) && !root_is_our_tree(home))
 		return root_refuse(home, err);
 	if (!tree_create(&tree, stage, err))
@@ -310,7 +217,9 @@ bool compose(struct store *store, const struct recipe *recipe, placement_finder 
 	array_each (component, &recipe->record.components)
 		if (!add_component(&composer, component, err))
 			return false;
-	if (!add_view(&composer, err) || !add_fittings(&composer, err) ||
+	if (!add_view(&composer, err) || !add_nvcc_script(&tree, err) ||
+	    !fittings_add(&tree, &composer.layout, recipe, composer.lacks_pkgconfig ? home : NULL,
+	                  err) ||
 	    !compose_keep_users_files(&tree, home, restore, err))
 		return false;
 

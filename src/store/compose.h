@@ -10,7 +10,8 @@ struct placement {
 	/* As layout_place(). */
 	char *(*place)(const struct layout *layout, const struct component *component,
 	               const char *path);
-	bool plain_profile; /* their nvcc.profile expects another layout */
+	bool plain_profile;   /* their nvcc.profile expects another layout */
+	bool lacks_pkgconfig; /* an installer would have written their .pc files */
 };
 typedef const struct placement *placement_finder(const struct component *component);
 

@@ -74,6 +74,10 @@ static char *place_common(const struct layout *layout, const struct component *c
 		             : NULL;
 	if (path_within(path, "compat") && !str_eq(component->part, "compat"))
 		return NULL;
+	if (str_eq(component->part, "cufile") && path_within(path, "tools"))
+		return path_join("gds", path);
+	if (str_eq(component->part, "cupti") && str_matches("doc/* samples/*", path))
+		return path_join("extras/CUPTI", path);
 	/* Every archive has its own README and the like. */
 	if (!strchr(path, '/') || path_within(path, META_DIR))
 		return xasprintf("share/doc/%s/%s", component->name, path);

@@ -115,3 +115,15 @@ bool mirror_list(const struct settings *settings, const char *dir, struct strlis
 	strlist_words(names, decoded, " \t\r\n<>\"'=/,");
 	return true;
 }
+
+bool mirror_holds(const struct settings *settings, const char *location)
+{
+	auto_free char *file = mirror_file(settings, location);
+	auto_strlist steps = { 0 }; /* the host, and the directories on it */
+	size_t climbs = 0;
+	for (const char *at = location; (at = str_after(at, "../"));)
+		climbs++;
+	if (climbs && !file)
+		strlist_words(&steps, str_after(strstr(base_of(settings), "://"), "://"), "/");
+	return !climbs || climbs < steps.count;
+}

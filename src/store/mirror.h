@@ -18,3 +18,7 @@ char *mirror_read(const struct settings *settings, const char *location, struct 
  * be names, since no two servers mark them up alike: the caller picks by pattern. */
 bool mirror_list(const struct settings *settings, const char *dir, struct strlist *names,
                  struct error *err);
+
+/* Whether a location that starts with "../" stays on the mirror's host. It never stays in a
+ * directory. */
+bool mirror_holds(const struct settings *settings, const char *location);

@@ -3,10 +3,12 @@
 #include "base/fs.h"
 #include "base/lock.h"
 #include "select/root.h"
+#include "store/share.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 
 /* Archives state no unpacked size. Math libraries grow about 2.1 times, and the compiler 4. */
 enum {
@@ -115,6 +117,7 @@ bool store_publish(struct store *store, const struct strlist *stages, const stru
                    struct error *err)
 {
 	auto_free char *dir = path_join(store->settings->root, "store");
+	share_with_store(dir, stages);
 	if (stages->count && (!fs_mkdirs(dir, err) || !fs_sync(dir, err)))
 		return false;
 	for (size_t i = 0; i < stages->count; i++) {
@@ -123,6 +126,16 @@ bool store_publish(struct store *store, const struct strlist *stages, const stru
 			return false;
 	}
 	return true;
+}
+
+/* glibc has renameat2() only from 2.28, and the portable build is for 2.17. */
+static bool exchange(const char *a, const char *b)
+{
+#ifdef RENAME_EXCHANGE
+	return renameat2(AT_FDCWD, a, AT_FDCWD, b, RENAME_EXCHANGE) == 0;
+#else
+	return syscall(SYS_renameat2, AT_FDCWD, a, AT_FDCWD, b, 2) == 0;
+#endif
 }
 
 bool store_replace(struct store *store, const char *stage, const char *path, struct error *err)
@@ -134,7 +147,7 @@ bool store_replace(struct store *store, const char *stage, const char *path, str
 		return fs_rename(stage, path, err);
 	if (!root_is_our_tree(path))
 		return root_refuse(path, err);
-	if (renameat2(AT_FDCWD, stage, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
+	if (exchange(stage, path))
 		return fs_sync(dir, err);
 	if (errno != EINVAL && errno != ENOSYS)
 		return error_errno(err, "cannot replace '%s'", path);

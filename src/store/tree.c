@@ -191,6 +191,29 @@ bool tree_add_link(struct tree *tree, const char *path, const char *target, stru
 	return note(tree, ENTRY_LINK, 0, target, path);
 }
 
+bool tree_add_link_to(struct tree *tree, const char *path, const char *destination,
+                      struct error *err)
+{
+	auto_free char *target = link_target(path, destination);
+	return tree_has(tree, path) || tree_add_link(tree, path, target, err);
+}
+
+void tree_drop_dangling_links(struct tree *tree)
+{
+	size_t kept = 0;
+	array_each (entry, &tree->index) {
+		bool dangles = entry->type == ENTRY_LINK && *entry->value != '/' &&
+		               faccessat(tree->fd, entry->path, F_OK, 0) != 0;
+		if (dangles && unlinkat(tree->fd, entry->path, 0) == 0) {
+			free(entry->path);
+			free(entry->value);
+		} else {
+			tree->index.items[kept++] = *entry;
+		}
+	}
+	tree->index.count = kept;
+}
+
 bool tree_carry(struct tree *tree, const char *path, const char *source, struct error *err)
 {
 	auto_free char *target = path_read_link(source);

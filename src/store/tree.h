@@ -68,6 +68,11 @@ bool tree_add_shared(struct tree *tree, const char *path, const char *source,
                      const struct entry *like, struct error *err);
 /* Any target is taken: check one from outside with link_destination() first. */
 bool tree_add_link(struct tree *tree, const char *path, const char *target, struct error *err);
+/* A link that leads to `destination` in the tree, unless the name is taken. */
+bool tree_add_link_to(struct tree *tree, const char *path, const char *destination,
+                      struct error *err);
+/* Removes the relative links that lead nowhere. */
+void tree_drop_dangling_links(struct tree *tree);
 /* Puts a user's own file or link there, in place of ours if need be, and leaves the index alone. */
 bool tree_carry(struct tree *tree, const char *path, const char *source, struct error *err);
 

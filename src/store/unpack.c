@@ -12,6 +12,7 @@ enum {
 	ENTRY_LIMIT = 250000,
 	RATIO_LIMIT = 100,
 	CHUNK = 256 << 10,
+	TAR_BLOCK = 512,
 };
 #define SIZE_FLOOR (UINT64_C(1) << 30)
 #define SIZE_LIMIT (UINT64_C(64) << 30)
@@ -207,13 +208,43 @@ static bool take_entry(struct reader *reader, struct archive_entry *entry, struc
 	       error_set(err, "refusing '%s', a link that leads out to '%.200s'", path, target);
 }
 
+static bool is_known_format(const struct peeked *file)
+{
+	static const char *const magics[] = { "\3757zXZ", "\037\213", "\050\265\057\375", "BZh" };
+	for (size_t i = 0; i < ARRAY_SIZE(magics); i++)
+		if (!memcmp(file->start, magics[i], strlen(magics[i])))
+			return true;
+	return !memcmp(file->start + 257, "ustar", strlen("ustar"));
+}
+
+static bool unknown_format(const struct peeked *file, struct error *err)
+{
+	static const struct {
+		const char *magic, *name;
+	} others[] = { { "PK", "a zip file" },
+		       { "!<arch>", "a Debian package" },
+		       { "\355\253\356\333", "an RPM package" },
+		       { "<", "a web page" } };
+	const char *name = "in an unknown format";
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (!memcmp(file->start, others[i].magic, strlen(others[i].magic)))
+			name = others[i].name;
+	error_set(
+	        err,
+	        "it is %s, and cudaenv reads tar archives: plain, or with xz, gzip, zstd or bzip2",
+	        name);
+	return error_hint(
+	        err,
+	        "nothing was installed, and the same download would not help; take NVIDIA's tar archive for Linux");
+}
+
 static bool unpack_tar(const struct unpacking *how, struct input input, enum shape shape,
                        struct error *err)
 {
 	static const char xz_magic[] = "\xfd"
 	                               "7zXZ";
 	CLEANUP(peeked_release) struct peeked peeked = { 0 };
-	if (!peek(&peeked, input, sizeof(xz_magic), err))
+	if (!peek(&peeked, input, TAR_BLOCK, err))
 		return false;
 	input = (struct input){ read_peeked, &peeked };
 	/* An inner stream shares the budget with the outer one, which is still open. */
@@ -227,11 +258,16 @@ static bool unpack_tar(const struct unpacking *how, struct input input, enum sha
 		                 .archive = archive_read_new(),
 		                 .input = xz ? (struct input){ xz_read, xz } : input,
 		                 .chunk = xrealloc(NULL, CHUNK) };
-	if (!xz)
+	if (!xz) {
 		archive_read_support_filter_gzip(reader.archive);
+		archive_read_support_filter_zstd(reader.archive);
+		archive_read_support_filter_bzip2(reader.archive);
+	}
 	archive_read_support_format_tar(reader.archive);
 	if (archive_read_open(reader.archive, &reader, NULL, feed, NULL) != ARCHIVE_OK)
-		return reader_failed(&reader, err);
+		return is_known_format(&peeked) || reader.input_error.message
+		               ? reader_failed(&reader, err)
+		               : unknown_format(&peeked, err);
 
 	for (size_t entries = 1;; entries++) {
 		struct archive_entry *entry = NULL;

@@ -1,4 +1,4 @@
-/* unpack.h - filling a tree from a tar archive (plain, gzip or xz) or from a runfile.
+/* unpack.h - filling a tree from a tar archive (plain, xz, gzip, zstd or bzip2) or from a runfile.
  *
  * Refused: absolute names, "..", links that lead out, devices, FIFOs, a name that occurs twice,
  * and anything past the limits in docs/storage.md. Owners and special mode bits are dropped. */

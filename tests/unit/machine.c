@@ -77,6 +77,10 @@ static void jetson_or_server(void)
 	SAME(platform_of("aarch64", orin), "linux-aarch64");
 	SAME(platform_of("aarch64", container), "linux-aarch64");
 	SAME(platform_of("x86_64", orin), "linux-x86_64");
+	auto_free char *thor = system_with("proc/device-tree/compatible", "nvidia,tegra264");
+	auto_free char *jetpack7 = system_with("etc/nv_tegra_release", "# R38 (release)");
+	SAME(platform_of("aarch64", thor), "linux-sbsa");
+	SAME(platform_of("aarch64", jetpack7), "linux-sbsa");
 }
 
 static void package_names(void)
