@@ -2,11 +2,12 @@
 //   check versions   says what it was built with and what it loaded
 //   check run        also runs a kernel on each visible GPU, and compares its numbers
 // <functional> and cuda_fp16.h are what a wrong host compiler or a missing part breaks first.
-#include <cmath>
-#include <cstdio>
-#include <cstring>
+// The pass for the GPU leaves <functional> out, since reading it once shows as much.
+#include <stdio.h>
+#include <string.h>
+#ifndef __CUDA_ARCH__
 #include <functional>
-#include <vector>
+#endif
 
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
@@ -28,7 +29,7 @@ __global__ void mirror(const float *in, float *out)
 	out[index] = tile[THREADS - 1 - threadIdx.x] * 3.0f + (float)index;
 }
 
-static cudaError_t compute(int gpu, const std::vector<float> &in, std::vector<float> &out)
+static cudaError_t compute(int gpu, const float *in, float *out)
 {
 	const size_t size = COUNT * sizeof(float);
 	float *memory = NULL;
@@ -36,13 +37,13 @@ static cudaError_t compute(int gpu, const std::vector<float> &in, std::vector<fl
 	if (!status)
 		status = cudaMalloc((void **)&memory, 2 * size);
 	if (!status)
-		status = cudaMemcpy(memory, &in[0], size, cudaMemcpyHostToDevice);
+		status = cudaMemcpy(memory, in, size, cudaMemcpyHostToDevice);
 	if (!status) {
 		mirror<<<BLOCKS, THREADS>>>(memory, memory + COUNT);
 		status = cudaGetLastError();
 	}
 	if (!status)
-		status = cudaMemcpy(&out[0], memory + COUNT, size, cudaMemcpyDeviceToHost);
+		status = cudaMemcpy(out, memory + COUNT, size, cudaMemcpyDeviceToHost);
 	cudaDeviceReset();
 	cudaGetLastError();
 	return status;
@@ -51,12 +52,12 @@ static cudaError_t compute(int gpu, const std::vector<float> &in, std::vector<fl
 static void prove(int gpu)
 {
 	// Halves of small integers: exact in half precision, so the comparison can be exact.
-	std::vector<float> in(COUNT), out(COUNT, NAN);
-	for (int i = 0; i < COUNT; i++)
-		in[i] = (float)(i * 37 % 1021 - 510) / 2;
-	std::function<float(int)> expected = [&in](int i) {
-		return in[i - i % THREADS + THREADS - 1 - i % THREADS] * 3 + i;
-	};
+	float in[COUNT], out[COUNT];
+for (int i = 0; i < COUNT; i++) {
+in[i] = (float)(i * 37 % 1021 - 510) / 2;
+out[i] = NAN;
+}
+auto expected = [&in](int i) { return in[i - i % THREADS + THREADS - 1 - i % THREADS] * 3 + i; };
 
 	cudaError_t status = compute(gpu, in, out);
 	if (status) {

@@ -167,8 +167,23 @@ static bool is_set_up_for_pairing(struct verdict *verdict, const struct toolkit_
 	return false;
 }
 
-/* Tries the verdict's pairing. The static runtime is what users get from plain nvcc; the shared
- * one shows which library the loader finds. */
+/* The static runtime is what users get from plain nvcc; the shared one shows which library the
+ * loader finds. */
+static bool link_both(struct verdict *verdict, const struct test_build *test, const char *gencode)
+{
+	auto_free char *plain = xasprintf("%s check.o -ldl -o check", gencode);
+	auto_free char *shared =
+	        xasprintf("%s -cudart shared check.o -ldl -o check-shared", gencode);
+	struct process runs[2] = { 0 };
+	const struct process *failed = test_build_nvcc_both(test, plain, shared, runs);
+	if (failed)
+		explain(verdict, test->use, "link", failed);
+	process_release(&runs[0]);
+	process_release(&runs[1]);
+	return !failed;
+}
+
+/* Tries the verdict's pairing. */
 static bool build(struct verdict *verdict, struct test_build *test, const struct toolkit_use *use,
                   bool fresh, struct error *err)
 {
@@ -183,24 +198,14 @@ static bool build(struct verdict *verdict, struct test_build *test, const struct
 	if (!fs_remove(test->dir, err) || !test_build_add_source(test, "check.cu", err))
 		return false;
 
-	static const struct {
-		const char *stage, *arguments;
-	} steps[] = {
-		{ "compile", "-v -c check.cu -o check.o" },
-		{ "link", "check.o -ldl -o check" },
-		{ "link", "-cudart shared check.o -ldl -o check-shared" },
-	};
-	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
-		auto_process run = { 0 };
-		auto_free char *arguments = xasprintf("%s %s", gencode, steps[i].arguments);
-		if (!test_build_nvcc(test, arguments, &run)) {
-			explain(verdict, use, steps[i].stage, &run);
-			return false;
-		}
-		if (!is_set_up_for_pairing(verdict, use, &run))
-			return false;
+	auto_free char *compile = xasprintf("%s -v -c check.cu -o check.o", gencode);
+	auto_process run = { 0 };
+	if (!test_build_nvcc(test, compile, &run)) {
+		explain(verdict, use, "compile", &run);
+		return false;
 	}
-	return test_build_finish(test, err);
+	return is_set_up_for_pairing(verdict, use, &run) && link_both(verdict, test, gencode) &&
+	       test_build_finish(test, err);
 }
 
 static void forget_failure(struct verdict *verdict)
@@ -233,7 +238,7 @@ bool stage_build(struct verdict *verdict, struct test_build *test, const struct 
 
 	auto_compilers candidates = { 0 };
 	auto_error none = { 0 };
-	if (!pairing_candidates(&candidates, &query, &none)) {
+	if (!pairing_first(&verdict->pairing, &query, &none)) {
 		pairing_release(&verdict->pairing);
 		struct finding *finding =
 		        verdict_fail(verdict, "host compiler", "host-compiler", "%s", none.message);
@@ -241,12 +246,13 @@ bool stage_build(struct verdict *verdict, struct test_build *test, const struct 
 		pairing_remedy(finding, &query);
 		return false;
 	}
-	if (try_compiler(verdict, test, use, &candidates.items[0], fresh, err))
+	if (pairing_store(&verdict->pairing, &query, err) && build(verdict, test, use, fresh, err))
 		return true;
 	if (!findings_get(&verdict->findings, "host-compiler"))
 		return false;
 
 	/* If none works, the first one's failure is the one to report. */
+	pairing_candidates(&candidates, &query, &none);
 	for (size_t i = 1; i < candidates.count && !err->message; i++) {
 		auto_verdict other = { .targets = xstrdup(verdict->targets) };
 		other.driver = verdict->driver;

@@ -126,6 +126,28 @@ bool test_build_nvcc(const struct test_build *test, const char *arguments, struc
 	return run_in(test->dir, &test->env, &argv, COMPILE_SECONDS, run);
 }
 
+const struct process *test_build_nvcc_both(const struct test_build *test, const char *first,
+                                           const char *second, struct process runs[2])
+{
+	struct strlist commands[2] = { 0 };
+	const struct process *failed = NULL;
+	for (size_t i = 0; i < 2; i++) {
+		nvcc_command(&commands[i], test->use->toolkit, i ? second : first);
+		runs[i] = (struct process){ .argv = (const char *const *)commands[i].items,
+			                    .env = &test->env,
+			                    .dir = test->dir,
+			                    .seconds = COMPILE_SECONDS };
+	}
+	processes_run(runs, 2);
+	for (size_t i = 2; i-- > 0;) {
+		runs[i].argv = NULL;
+		strlist_release(&commands[i]);
+		if (runs[i].status != 0 || runs[i].timed_out)
+			failed = &runs[i];
+	}
+	return failed;
+}
+
 bool test_build_run(const struct test_build *test, const char *command, const char *setting,
                     struct process *run)
 {

@@ -30,6 +30,9 @@ bool test_build_add_source(const struct test_build *test, const char *name, stru
 
 /* These fill `run` and tell whether it succeeded. The arguments are blank-separated. */
 bool test_build_nvcc(const struct test_build *test, const char *arguments, struct process *run);
+/* Side by side. Returns the first run that failed, or NULL. */
+const struct process *test_build_nvcc_both(const struct test_build *test, const char *first,
+                                           const char *second, struct process runs[2]);
 /* `setting` is "NAME=value" for this run only, or NULL. */
 bool test_build_run(const struct test_build *test, const char *command, const char *setting,
                     struct process *run);

@@ -7,7 +7,8 @@
 const struct command *command_named(const char *name)
 {
 	for (const struct command *const *command = commands; *command; command++)
-		if (str_eq((*command)->name, name) || str_eq((*command)->alias, name))
+		if (str_eq((*command)->name, name) ||
+		    str_has_word(str_or((*command)->alias, ""), name))
 			return *command;
 	return NULL;
 }
@@ -131,13 +132,25 @@ enum status hand_over(char **argv, struct error *err)
 
 void print_overview(void)
 {
-	puts("cudaenv installs CUDA toolkits side by side, switches between them, and proves\n"
-	     "each switch with a kernel.\n\nUsage: cudaenv COMMAND [ARGUMENTS]\n\nCommands:");
-	for (const struct command *const *command = commands; *command; command++)
+	/* A group starts at that command of the table. */
+	static const struct {
+		const char *first, *title;
+	} groups[] = { { "run", "Everyday" },
+		       { "shell", "Switching" },
+		       { "check", "Finding out" },
+		       { "lock", "Teams, CI and clusters" },
+		       { "uninstall", "Upkeep" } };
+	puts("cudaenv gets a CUDA project the toolkit that it needs, with no root, and proves\n"
+	     "it with a kernel.\n\nUsage: cudaenv COMMAND [ARGUMENTS]");
+	for (const struct command *const *command = commands; *command; command++) {
+		for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+			if (str_eq(groups[i].first, (*command)->name))
+				printf("\n%s:\n", groups[i].title);
 		if ((*command)->summary)
 			printf("  %-12s %s\n", (*command)->name, (*command)->summary);
+	}
 	puts("\nA VERSION is 12, 12.4, 12.4.1, '>=12.1,<13', latest, system or a toolkit's name.\n"
-	     "Start with 'cudaenv install 12.4'. For more, see 'cudaenv COMMAND --help' and\n'man cudaenv'.");
+	     "In a project, start with 'cudaenv run make'. For more, see\n'cudaenv COMMAND --help' and 'man cudaenv'.");
 }
 
 void print_help(const struct command *command)
@@ -146,8 +159,10 @@ void print_help(const struct command *command)
 		HELP_COLUMN = 22
 	};
 	printf("Usage: cudaenv %s %s\n", command->name, command->usage);
-	if (command->alias)
-		printf("Also:  cudaenv %s\n", command->alias);
+	auto_strlist aliases = { 0 };
+	strlist_words(&aliases, command->alias, " ");
+	strlist_each (alias, &aliases)
+		printf("Also:  cudaenv %s\n", alias);
 	auto_free char *text = xasprintf("%s. %s", str_or(command->summary, "For the shell's use"),
 	                                 str_or(command->details, ""));
 	putchar('\n');

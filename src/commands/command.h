@@ -46,16 +46,17 @@ struct invocation {
 
 struct command {
 	const char *name;
-	const char *alias;
+	const char *alias;                    /* other names, blank-separated; may be NULL */
 	const char *usage;                    /* what follows the name */
 	const char *summary;                  /* one line; NULL hides the command */
 	const char *details;                  /* a paragraph for --help, or NULL */
 	const struct command_option *options; /* ends with an empty one; may be NULL */
 	size_t fewest, most;                  /* arguments */
 	enum argument_kind completes;
-	bool raw;         /* reads `rest` itself */
-	bool takes_rest;  /* what follows "--" is no argument */
-	bool no_settings; /* must work when they are broken */
+	bool raw;            /* reads `rest` itself */
+	bool installs_aside; /* what it installs is no part of its result */
+	bool takes_rest;     /* what follows "--" is no argument */
+	bool no_settings;    /* must work when they are broken */
 	/* Returns the exit status. If it leaves a message in err, that is printed, and the status
 	 * follows from the error's kind unless the command returned one above STATUS_FAILED. */
 	enum status (*run)(struct invocation *call, struct error *err);

@@ -250,7 +250,6 @@ static bool look_at_log(const struct invocation *call, struct overview *overview
 	return true;
 }
 
-/* Nothing is wrapped, so that a path or a fix can be copied whole. */
 static void print_text(const struct overview *overview, const struct findings *findings,
                        const char *if_none)
 {
@@ -260,7 +259,7 @@ static void print_text(const struct overview *overview, const struct findings *f
 		ui_prose(2, "\n%s [%s] %s", severity_name(finding->severity), finding->code,
 		         finding->message);
 		if (*finding->fix)
-			ui_result("  fix: %s", finding->fix);
+			ui_fix(finding->fix);
 	}
 	if (!findings_first(findings, SEVERITY_ERROR) &&
 	    !findings_first(findings, SEVERITY_WARNING))

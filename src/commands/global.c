@@ -57,6 +57,7 @@ const struct command global_command = {
 	        (const struct command_option[]){
 	                { "unset", NULL, "use the system's CUDA again" }, SWITCH_OPTIONS, { 0 } },
 	.most = 1,
+	.installs_aside = true,
 	.completes = ARGUMENTS_INSTALLED,
 	.run = run,
 };

@@ -93,6 +93,14 @@ static char *bash_head_start(struct settings *settings)
 
 static enum status run(struct invocation *call, struct error *err)
 {
+	if (!call->arguments.count && !option(call, "install") && isatty(STDOUT_FILENO)) {
+		usage_error(call, err,
+		            "'init' prints the hook for a shell; a project needs no such step");
+		error_hint(
+		        err,
+		        "run 'cudaenv install' in a project, or 'cudaenv init --install' for the hook");
+		return STATUS_USAGE;
+	}
 	const char *name = str_or(argument(call, 0), path_base(str_or(getenv("SHELL"), "")));
 	const struct shell *shell = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(shells); i++)

@@ -195,7 +195,7 @@ struct goal install_args_goal(const struct install_args *args, const struct requ
 	return (struct goal){ .request = request,
 		              .source = args->source,
 		              .lock = lockfile_holds(&args->lock) ? &args->lock : NULL,
-		              .any_match = args->project.path != NULL };
+		              .any_match = args->project.path && !args->wants_newest };
 }
 
 enum source_id source_option(struct invocation *call)

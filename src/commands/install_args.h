@@ -22,6 +22,7 @@ struct install_args {
 	struct project project; /* only if the wish is the project's */
 	struct lockfile lock;   /* only what holds of it */
 	enum source_id source;  /* from --source */
+	bool wants_newest;      /* an installed match does not do for the project */
 };
 #define auto_install_args CLEANUP(install_args_release) struct install_args
 

@@ -80,10 +80,10 @@ static void say_installed(const struct invocation *call, const struct toolkit *t
 	        changed ? xasprintf("installed CUDA %s in %s", toolkit->name, toolkit->path)
 	                : xasprintf("CUDA %s is installed already, in %s", toolkit->name,
 	                            toolkit->path);
-	if (call->command->raw && changed)
+	if (call->command->installs_aside && changed)
 		report(REPORT_INFO, "%s", text);
-	else if (!call->command->raw && !option(call, "json"))
-		ui_result("%s", text);
+	else if (!call->command->installs_aside && !option(call, "json"))
+		ui_prose(2, "%s", text);
 }
 
 /* A library is in sight only where it is asked for. */
@@ -155,30 +155,36 @@ static enum status install_one(struct installer *installer, struct plan *plan,
 	const struct toolkit *toolkit = &plan->ready;
 	struct toolkit_use use = { &call->settings, toolkit, &installer->args->project,
 		                   &installer->base };
+	auto_toolkits before = { 0 };
+	toolkits_of_root(&before, call->settings.root);
+	bool is_first = !before.count;
 	bool changed = false;
 	struct goal goal = goal_for(installer, request);
 	if (!plan_apply(plan, &call->settings, &goal, installer->generation, &changed, err))
 		return STATUS_FAILED;
 	say_installed(call, toolkit, changed);
-	if (changed)
+	if (changed && (is_first || request->libraries.count))
 		report(REPORT_INFO, "the licences that apply are in %s/licenses", toolkit->path);
-	else if (request->profile == PROFILE_UNSET && toolkit->record.profile == PROFILE_MINIMAL)
+	else if (!changed && !call->command->installs_aside && request->profile == PROFILE_UNSET &&
+	         toolkit->record.profile == PROFILE_MINIMAL)
 		report(REPORT_NOTE,
 		       "it has the minimal profile; '--profile default' adds the math libraries");
 
 	auto_verdict verdict = { 0 };
 	bool checking = !option(call, "no-check");
+	const char *last = changed ? NULL : verdict_last(call->settings.root, toolkit->name);
 	if (!toolkit_make_usable(&use, &goal, checking ? &verdict : NULL, err))
 		return STATUS_FAILED;
 	if (checking)
-		verdict_say(&verdict, toolkit->name);
+		verdict_say_news(&verdict, toolkit->name, last);
 	json_array_append_new(installer->results,
 	                      json_pack("{s:s,s:o,s:b,s:o}", "name", toolkit->name, "path",
 	                                json_text(toolkit->path), "changed", changed, "verdict",
 	                                json_text(checking ? verdict_name(verdict.kind) : NULL)));
 	if (checking && verdict.kind == VERDICT_FAILED)
 		return STATUS_INVALID;
-	say_how_to_use(installer, request, toolkit, changed);
+	if (!call->command->installs_aside)
+		say_how_to_use(installer, request, toolkit, changed);
 	lend_wheels(&call->settings, &installer->args->project, toolkit);
 	return STATUS_DONE;
 }

@@ -112,6 +112,7 @@ static enum status run(struct invocation *call, struct error *err)
 
 const struct command local_command = {
 	.name = "local",
+	.alias = "pin",
 	.usage = "[VERSION | --unset]",
 	.summary = "Switch this project",
 	.details =
@@ -123,6 +124,7 @@ const struct command local_command = {
 	                SWITCH_OPTIONS,
 	                { 0 } },
 	.most = 1,
+	.installs_aside = true,
 	.completes = ARGUMENTS_INSTALLED,
 	.run = run,
 };

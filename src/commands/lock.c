@@ -1,6 +1,8 @@
 #include "base/fs.h"
 #include "commands/install_args.h"
 #include "install/locking.h"
+#include "machine/host.h"
+#include "select/ini.h"
 
 static enum status run(struct invocation *call, struct error *err)
 {
@@ -21,22 +23,30 @@ static enum status run(struct invocation *call, struct error *err)
 	}
 	if (old.state == LOCK_CURRENT && !call->options.count &&
 	    lock_is_whole(&old, &project, &call->settings)) {
-		ui_result("%s is current: CUDA %s", old.path, old.exact.version.text);
+		ui_prose(2, "%s is current: CUDA %s", old.path, old.exact.version.text);
 		return STATUS_DONE;
 	}
+	auto_lockfile was = { 0 };
+	auto_free char *saved = ini_load(old.path, &damaged);
+	bool had_lock = saved && lockfile_parse(&was, old.path, saved, &damaged);
 	if (lockfile_holds(&old))
 		lockfile_relax(&old, &project.request);
 
 	auto_lockfile lock = { 0 };
 	struct relocking how = { &project, &old, source_option(call),
-		                 option(call, "upgrade") != NULL };
+		                 .upgrade = option(call, "upgrade") != NULL };
 	if (!lock_make(&lock, &call->settings, &how, err))
 		return STATUS_FAILED;
 	auto_free char *text = lockfile_text(&lock);
 	if (!fs_write_text(old.path, text, 0644, err))
 		return STATUS_FAILED;
-	ui_result("wrote %s: CUDA %s from %s", old.path, lock.exact.version.text,
-	          source_name(lock.source));
+	auto_strlist changes = { 0 };
+	if (had_lock)
+		lock_changes(&was, &lock, host_platform(&call->settings), &changes);
+	strlist_each (change, &changes)
+		report(REPORT_INFO, "%s", change);
+	ui_prose(2, "wrote %s: CUDA %s from %s", old.path, lock.exact.version.text,
+	         source_name(lock.source));
 	return STATUS_DONE;
 }
 

@@ -20,6 +20,41 @@ static bool wants_help(const struct command *command, char **words)
 	return false;
 }
 
+/* What users of uv, rustup, mise and their like will type. Borrowed. */
+static const char *familiar_advice(const char *name)
+{
+	static const struct {
+		const char *words, *advice;
+	} habits[] = {
+		{ "update up", "did you mean 'upgrade'?" },
+		{ "rm delete del",
+		  "'uninstall' removes a toolkit, and 'remove' an item from this project" },
+		{ "sync i new create setup", "'cudaenv install' gets what this project needs" },
+		{ "build make",
+		  "to build, run 'cudaenv run make', or the same with the project's own command" },
+		{ "x", "did you mean 'exec'?" },
+		{ "default", "did you mean 'global'?" },
+		{ "override set", "did you mean 'local'?" },
+		{ "unpin", "did you mean 'local --unset'?" },
+		{ "activate switch",
+		  "'shell VERSION' switches this shell, and 'init' prints the hook that it needs" },
+		{ "deactivate", "did you mean 'shell system'?" },
+		{ "search ls-remote list-remote available", "did you mean 'versions --remote'?" },
+		{ "toolchain tree", "did you mean 'versions'?" },
+		{ "show status info",
+		  "'current' names the toolkit that applies here, and 'doctor' says more" },
+		{ "where", "did you mean 'prefix'?" },
+		{ "clean prune cache", "did you mean 'gc'?" },
+		{ "freeze", "did you mean 'lock'?" },
+		{ "link", "did you mean 'adopt'?" },
+		{ "version", "did you mean '--version', 'versions' or 'current'?" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(habits); i++)
+		if (str_has_word(habits[i].words, name))
+			return habits[i].advice;
+	return NULL;
+}
+
 static enum status unknown_command(const char *name, struct error *err)
 {
 	auto_strlist known = { 0 };
@@ -30,7 +65,9 @@ static enum status unknown_command(const char *name, struct error *err)
 	}
 	const char *closest = str_closest(name, &known);
 	error_set(err, "unknown command '%s'", name);
-	if (closest)
+	if (familiar_advice(name))
+		error_hint(err, "%s", familiar_advice(name));
+	else if (closest)
 		error_hint(err, "did you mean '%s'?", closest);
 	else
 		error_hint(err, "'cudaenv --help' lists the commands");

@@ -150,5 +150,6 @@ const struct command run_command = {
 	                { "fix", NULL, "apply the cure to .cudaenv, and run the command again" },
 	                { 0 } },
 	.raw = true,
+	.installs_aside = true,
 	.run = run,
 };

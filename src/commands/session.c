@@ -174,6 +174,14 @@ void verdict_say(const struct verdict *verdict, const char *toolkit)
 	verdict_say_findings(verdict, toolkit);
 }
 
+void verdict_say_news(const struct verdict *verdict, const char *toolkit, const char *last)
+{
+	if (verdict->kind == VERDICT_COMPILED && str_eq(last, verdict_name(VERDICT_COMPILED)))
+		verdict_say_findings(verdict, toolkit);
+	else
+		verdict_say(verdict, toolkit);
+}
+
 void session_mention_stale_trees(const struct session *session)
 {
 	auto_workspace workspace = { 0 };

@@ -73,6 +73,7 @@ const struct command shell_command = {
 	                SWITCH_OPTIONS,
 	                { 0 } },
 	.most = 1,
+	.installs_aside = true,
 	.completes = ARGUMENTS_INSTALLED,
 	.run = run,
 };

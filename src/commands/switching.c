@@ -1,11 +1,56 @@
 #include "commands/switching.h"
 
 #include "choose/automatic.h"
+#include "commands/installing.h"
+
+/* The switch that follows validates it. */
+static bool install_first(const struct invocation *call, const char *text,
+                          const struct request *wanted, struct error *err)
+{
+	auto_strlist arguments = { 0 };
+	auto_strlist options = { 0 };
+	auto_install_args args = { 0 };
+	strlist_add(&arguments, text);
+	strlist_add(&options, "no-check=");
+	struct invocation install = {
+		call->command, call->settings, arguments, options, NULL, NULL
+	};
+	if (!install_args_read(&args, &install, false, err))
+		return false;
+	struct request rest = *wanted;
+	rest.version = (struct spec){ 0 };
+	request_merge(&args.items[0], &rest);
+	return install_all(&install, &args, NULL, err) == STATUS_DONE;
+}
+
+/* With --install, or if the user agrees. What a project lists comes along, except for the global
+ * choice. */
+static bool install_if_missing(const struct invocation *call, const struct spec *spec,
+                               struct error *err)
+{
+	auto_project project = { 0 };
+	auto_toolkit found = { 0 };
+	auto_error ignored = { 0 };
+	const struct listener *listener = report_listen(NULL);
+	if (!str_eq(call->command->name, "global"))
+		project_find(&project, NULL, &ignored);
+	report_listen(listener);
+	project.request.version = *spec;
+	bool is_release = spec->kind == SPEC_RANGE ||
+	                  (spec->kind == SPEC_NAME && version_of(spec->text).count);
+	bool missing = is_release && !toolkit_find(&found, &call->settings, &project.request);
+	if (option(call, "install"))
+		return (!missing && spec->kind != SPEC_AUTO) ||
+		       install_first(call, spec->text, &project.request, err);
+	auto_free char *question = xasprintf("CUDA %s is not installed; install it?", spec->text);
+	return !missing || option(call, "force") || !ui_confirm(question) ||
+	       install_first(call, spec->text, &project.request, err);
+}
 
 bool switch_version(const struct invocation *call, const char *text, struct spec *spec,
                     struct error *err)
 {
-	if (!spec_parse(text, spec, err))
+	if (!spec_parse(text, spec, err) || !install_if_missing(call, spec, err))
 		return false;
 	if (spec->kind != SPEC_AUTO)
 		return true;
@@ -29,9 +74,11 @@ static bool passes(const struct invocation *call, const struct session *session,
 	if (option(call, "no-check"))
 		return prepare_unchecked(&use, err);
 	auto_verdict verdict = { 0 };
+	const char *last =
+	        option(call, "require-gpu") ? NULL : verdict_last(call->settings.root, name);
 	if (!validate(&verdict, &use, EFFORT_RUN, err))
 		return false;
-	verdict_say(&verdict, name);
+	verdict_say_news(&verdict, name, last);
 	if (verdict.kind >= (option(call, "require-gpu") ? VERDICT_RAN : VERDICT_COMPILED) ||
 	    option(call, "force"))
 		return true;

@@ -4,13 +4,15 @@
 #include "commands/session.h"
 
 #define SWITCH_OPTIONS                                                                             \
-	{ "force", NULL, "switch even if validation fails" },                                      \
+	{ "install", NULL, "install it first if need be; on a terminal, that is offered" },        \
+	        { "force", NULL, "switch even if validation fails" },                              \
 	        { "no-check", NULL, "skip validation" },                                           \
 	{                                                                                          \
 		"require-gpu", NULL, "refuse unless the kernel ran on a GPU"                       \
 	}
 
-/* Reads the version that a switch is asked for; `auto` becomes the best one that is here. */
+/* Reads the version that a switch is asked for, and installs it if the user says so; `auto` becomes
+ * the best one that is here. */
 bool switch_version(const struct invocation *call, const char *text, struct spec *spec,
                     struct error *err);
 /* Validates the session's toolkit as the options say, and mentions the build directories that

@@ -5,31 +5,32 @@
 
 #define COMMANDS(LIGHT, HEAVY)                                                                     \
 	HEAVY(run)                                                                                 \
+	HEAVY(install)                                                                             \
 	HEAVY(add)                                                                                 \
 	HEAVY(remove)                                                                              \
-	HEAVY(install)                                                                             \
-	HEAVY(uninstall)                                                                           \
-	HEAVY(adopt)                                                                               \
+	HEAVY(upgrade)                                                                             \
 	LIGHT(versions)                                                                            \
-	LIGHT(current)                                                                             \
+	HEAVY(doctor)                                                                              \
 	HEAVY(shell)                                                                               \
 	HEAVY(local)                                                                               \
 	HEAVY(global)                                                                              \
 	LIGHT(exec)                                                                                \
 	LIGHT(env)                                                                                 \
 	LIGHT(init)                                                                                \
+	LIGHT(check)                                                                               \
+	LIGHT(current)                                                                             \
 	LIGHT(which)                                                                               \
 	LIGHT(prefix)                                                                              \
-	LIGHT(check)                                                                               \
-	HEAVY(doctor)                                                                              \
 	HEAVY(recommend)                                                                           \
 	LIGHT(compare)                                                                             \
 	HEAVY(lock)                                                                                \
 	HEAVY(mirror)                                                                              \
-	HEAVY(verify)                                                                              \
-	HEAVY(gc)                                                                                  \
 	LIGHT(modulefiles)                                                                         \
 	HEAVY(dockerfile)                                                                          \
+	HEAVY(uninstall)                                                                           \
+	HEAVY(adopt)                                                                               \
+	HEAVY(verify)                                                                              \
+	HEAVY(gc)                                                                                  \
 	HEAVY(help)                                                                                \
 	HEAVY(mend_root)                                                                           \
 	LIGHT(hook)                                                                                \

@@ -1,6 +1,7 @@
 #include "commands/ui.h"
 
 #include "commands/progress.h"
+#include "select/settings.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -38,22 +39,80 @@ static char *wrapped(const char *text, size_t column, size_t indent, size_t widt
 	return strbuf_detach(&out);
 }
 
+/* 0 unless it is a terminal. */
+static size_t width_of(FILE *stream)
+{
+	struct winsize size;
+	return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col >= 40 ? size.ws_col : 0;
+}
+
+/* With ~ for the home directory, except inside a quoted command. */
+static char *abbreviated(const char *text)
+{
+	const char *home = home_directory();
+	struct strbuf out = { 0 };
+	if (!home || strlen(home) < 2)
+		return xstrdup(text);
+	for (const char *at = text; *at;) {
+		size_t length = word_length(at);
+		size_t opening = strspn(at, "'(");
+		const char *rest = str_after(at + opening, home);
+		if (rest && *rest == '/' && rest < at + length)
+			strbuf_printf(&out, "%.*s~%.*s", (int)opening, at,
+			              (int)(at + length - rest), rest);
+		else
+			strbuf_add(&out, at, length ? length : 1);
+		at += length ? length : 1;
+	}
+	return strbuf_detach(&out);
+}
+
 /* Printable, and on a terminal broken between words. A pipe gets each message on one line. */
 static char *fitted(FILE *stream, const char *text, size_t column, size_t indent)
 {
 	auto_free char *safe = str_printable(text);
-	struct winsize size;
-	if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0 || size.ws_col < 40)
+	if (!width_of(stream))
 		return str_steal(&safe);
-	return wrapped(safe, column, indent, size.ws_col);
+	auto_free char *shorter = abbreviated(safe);
+	return wrapped(shorter, column, indent, width_of(stream));
+}
+
+bool ui_is_terminal(void)
+{
+	return isatty(STDOUT_FILENO);
+}
+
+bool ui_confirm(const char *question)
+{
+	char answer[16];
+	if (!isatty(STDIN_FILENO) || !isatty(STDERR_FILENO) ||
+	    tcgetpgrp(STDIN_FILENO) != getpgrp() || !str_empty(getenv("CI")))
+		return false;
+	auto_free char *line = xasprintf("cudaenv: %s [y/N]", question);
+	auto_free char *text = fitted(stderr, line, 0, 2);
+	fprintf(stderr, "%s ", text);
+	return fgets(answer, sizeof(answer), stdin) &&
+	       str_has_word("y yes", str_lower(str_trim(answer)));
+}
+
+/* Advice is prose, which quotes its commands, or else is one command to paste. */
+static bool is_bare_command(const char *text)
+{
+	const char *blank = strchr(text, ' ');
+	auto_free char *first = xstrndup(text, blank ? (size_t)(blank - text) : strlen(text));
+	return strpbrk(first, "=/") ||
+	       str_has_word(
+	               "cudaenv sudo export unset env eval rm mkdir chmod cmake meson pip ln sed hash cd module conda",
+	               first) ||
+	       strstr(text, "yourself: ");
 }
 
 static void say(const char *label, const char *colour, const char *text)
 {
 	size_t column = strlen("cudaenv: ") + (label ? strlen(label) + strlen(": ") : 0);
-	/* A hint may be a command to paste. */
-	auto_free char *safe =
-	        str_eq(label, "hint") ? str_printable(text) : fitted(stderr, text, column, 2);
+	auto_free char *safe = str_eq(label, "hint") && is_bare_command(text)
+	                               ? str_printable(text)
+	                               : fitted(stderr, text, column, 2);
 	flockfile(stderr);
 	fflush(stdout);
 	progress_clear();
@@ -139,6 +198,14 @@ void ui_prose(size_t indent, const char *format, ...)
 	puts(lines);
 }
 
+void ui_fix(const char *fix)
+{
+	if (is_bare_command(fix))
+		ui_result("  fix: %s", fix);
+	else
+		ui_prose(7, "  fix: %s", fix);
+}
+
 void table_add_row(struct rows *table, const char *const *cells, size_t count)
 {
 	struct strlist *row = array_push(table);
@@ -146,23 +213,58 @@ void table_add_row(struct rows *table, const char *const *cells, size_t count)
 		strlist_take(row, str_printable(cells[i] ? cells[i] : "-"));
 }
 
+/* While the table is wider than the terminal, its widest column gets the width 0. */
+static void fit_columns(size_t *widths, size_t columns)
+{
+	for (size_t limit = width_of(stdout); limit;) {
+		size_t total = 0;
+		size_t widest = 0;
+		for (size_t i = 0; i < columns; i++) {
+			total += widths[i] ? widths[i] + 2 : 0;
+			widest = widths[i] > widths[widest] ? i : widest;
+		}
+		if (total <= limit + 2)
+			return;
+		widths[widest] = 0;
+	}
+}
+
+/* A cell whose column has no width goes on a line of its own: above if it is the first, else below.
+ */
+static void print_row(const struct strlist *row, const struct strlist *heading,
+                      const size_t *widths)
+{
+	auto_strbuf line = { 0 };
+	if (!widths[0] && row != heading && *row_field(row, 0))
+		ui_prose(4, "%s", row_field(row, 0));
+	for (size_t i = 0; i < heading->count; i++)
+		if (widths[i] || !i)
+			strbuf_printf(&line, "%-*s  ", (int)widths[i],
+			              widths[i] ? row_field(row, i) : "");
+	while (line.length && line.data[line.length - 1] == ' ')
+		line.data[--line.length] = '\0';
+	printf(row == heading && is_colourful(stdout) ? "\033[1m%s\033[m\n" : "%s\n",
+	       strbuf_text(&line));
+	for (size_t i = 1; row != heading && i < heading->count; i++) {
+		auto_free char *label = str_lower(xstrdup(heading->items[i]));
+		if (!widths[i] && *row_field(row, i))
+			ui_prose(4, "  %s: %s", label, row_field(row, i));
+	}
+}
+
 void ui_table(const struct rows *table)
 {
 	size_t columns = table->count ? table->items[0].count : 0;
-	auto_free size_t *widths = xcalloc(columns, sizeof(size_t));
-	array_each (row, table)
-		for (size_t i = 0; i < columns; i++)
+	auto_free size_t *widths = xcalloc(columns + 1, sizeof(size_t));
+	for (size_t i = 0; i < columns; i++) {
+		widths[i] = 1;
+		array_each (row, table)
 			if (strlen(row_field(row, i)) > widths[i])
 				widths[i] = strlen(row_field(row, i));
-	array_each (row, table) {
-		auto_strbuf line = { 0 };
-		for (size_t i = 0; i < columns; i++)
-			strbuf_printf(&line, "%-*s  ", (int)widths[i], row_field(row, i));
-		while (line.length && line.data[line.length - 1] == ' ')
-			line.data[--line.length] = '\0';
-		printf(row == table->items && is_colourful(stdout) ? "\033[1m%s\033[m\n" : "%s\n",
-		       strbuf_text(&line));
 	}
+	fit_columns(widths, columns);
+	array_each (row, table)
+		print_row(row, table->items, widths);
 }
 
 void ui_help_text(const char *text, size_t column)

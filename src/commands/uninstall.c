@@ -2,6 +2,7 @@
 #include "base/fs.h"
 #include "commands/command.h"
 #include "select/root.h"
+#include "select/selection.h"
 #include "store/collect.h"
 #include "store/inspect.h"
 
@@ -135,21 +136,71 @@ static char *target_of(const struct invocation *call, const char *word, struct e
 	               : NULL;
 }
 
+/* Adds the names of a release and its trees with libraries, if the word means those and the user
+ * agrees. */
+static void offer_together(const struct settings *settings, const char *word, struct strlist *names)
+{
+	auto_toolkits all = { 0 };
+	auto_strlist found = { 0 };
+	struct spec spec = spec_of(word);
+	const struct toolkit *first = NULL;
+	toolkits_of_root(&all, settings->root);
+	array_each (toolkit, &all) {
+		if (!spec_matches(&spec, toolkit->version))
+			continue;
+		if (first && !identity_same_base(&first->identity, &toolkit->identity))
+			return;
+		first = toolkit;
+		strlist_add(&found, toolkit->name);
+	}
+	strlist_sort(&found);
+	auto_free char *list = strlist_join(&found, ", ");
+	auto_free char *question = xasprintf("remove all of %s?", list);
+	if (found.count > 1 && ui_confirm(question))
+		strlist_merge(names, &found);
+}
+
+/* What this project's pin chooses, if it is to go; else NULL. */
+static char *pinning_file(const struct settings *settings, const struct strlist *names)
+{
+	auto_selection selection = { 0 };
+	auto_error ignored = { 0 };
+	const struct listener *listener = report_listen(NULL);
+	bool chosen = selection_make(&selection, settings, NULL, &ignored);
+	report_listen(listener);
+	if (!chosen || selection.origin != ORIGIN_PROJECT || !selection.toolkit.name ||
+	    !strlist_has(names, selection.toolkit.name))
+		return NULL;
+	return xasprintf("%s pins %s", selection.project.path, selection.toolkit.name);
+}
+
 static enum status run(struct invocation *call, struct error *err)
 {
 	auto_store store = { 0 };
 	auto_strlist names = { 0 };
 	if (!root_check_for_writing(call->settings.root, err))
 		return STATUS_FAILED;
+	/* Asked before the root is locked, so that nobody waits for the answer. */
+	auto_strlist words = { 0 };
+	strlist_each (word, &call->arguments) {
+		auto_strlist together = { 0 };
+		offer_together(&call->settings, word, &together);
+		if (!together.count)
+			strlist_add(&together, word);
+		strlist_merge(&words, &together);
+	}
 	if (root_exists(call->settings.root) &&
 	    !store_open(&store, &call->settings, "'cudaenv uninstall'", err))
 		return STATUS_FAILED;
-	strlist_each (word, &call->arguments) {
+	strlist_each (word, &words) {
 		auto_free char *name = target_of(call, word, err);
 		if (!name)
 			return STATUS_FAILED;
 		strlist_add_once(&names, name);
 	}
+	auto_free char *pinned = pinning_file(&call->settings, &names);
+	if (pinned)
+		report(REPORT_WARNING, "%s; 'cudaenv install' brings it back", pinned);
 	strlist_each (name, &names)
 		if (!remove_one(&store, &call->settings, name, err))
 			return STATUS_FAILED;
@@ -172,7 +223,7 @@ const struct command uninstall_command = {
 	.usage = "NAME...",
 	.summary = "Remove toolkits",
 	.details =
-	        "An adopted toolkit is only forgotten. gcc@11 names a compiler that cudaenv installed. The unpacked archives stay in the store until 'cudaenv gc'.",
+	        "On a terminal, it offers to take a release's trees with libraries along. An adopted toolkit is only forgotten. gcc@11 names a compiler that cudaenv installed. The unpacked archives stay in the store until 'cudaenv gc'.",
 	.options =
 	        (const struct command_option[]){
 	                { "force", NULL, "also delete files that you put into the toolkit" },

@@ -156,6 +156,8 @@ bool lock_make(struct lockfile *lock, const struct settings *settings, const str
 	auto_free char *text = request_text(&how->project->request);
 	lock->request = xasprintf("install %s", text);
 	request_merge(&locker.request, &how->project->request);
+	if (how->release)
+		locker.request.version = *how->release;
 	if (!how->upgrade && lockfile_holds(how->old)) {
 		request_merge(&locker.request, &how->old->exact);
 		if (!how->source || how->source == how->old->source)

@@ -8,6 +8,7 @@ struct relocking {
 	const struct lockfile *old; /* what holds of it stays; may be NULL */
 	enum source_id source;      /* for the toolkit, or SOURCE_NONE */
 	bool upgrade;               /* take the newest matches, whatever is locked or installed */
+	const struct spec *release; /* the one match to take; may be NULL */
 };
 
 /* For this machine's platform, which must succeed, and for x86_64 and sbsa. */
@@ -17,3 +18,7 @@ bool lock_make(struct lockfile *lock, const struct settings *settings, const str
  * installed, no source is asked; where none can be, the lock is taken at its word. */
 bool lock_is_whole(const struct lockfile *lock, const struct project *project,
                    const struct settings *settings);
+
+/* Adds a line for each thing that differs between two locks on that platform. */
+void lock_changes(const struct lockfile *old, const struct lockfile *new, const char *platform,
+                  struct strlist *lines);

@@ -152,8 +152,9 @@ static void offer(struct compilers *list, const struct compiler *compiler,
 		compiler_copy(array_push(list), compiler);
 }
 
-bool pairing_candidates(struct compilers *list, const struct pairing_query *query,
-                        struct error *err)
+/* With `first_only`, the other compilers are not started if the usual one fits. */
+static bool find_candidates(struct compilers *list, const struct pairing_query *query,
+                            bool first_only, struct error *err)
 {
 	struct compiler_limits limits = limits_of(query);
 	int gcc = pairing_requested_gcc(query);
@@ -188,12 +189,28 @@ bool pairing_candidates(struct compilers *list, const struct pairing_query *quer
 	if (!chosen.cxx)
 		identify_variable(&chosen, query->env, "NVCC_CCBIN");
 	identify_default(&standard, query->env);
-	compilers_find(&others, query->env, query->settings->system_root, &roots);
 	offer(list, &chosen, &limits, gcc);
 	offer(list, &standard, &limits, gcc);
+	if (!first_only || !list->count)
+		compilers_find(&others, query->env, query->settings->system_root, &roots);
 	array_each (other, &others)
 		offer(list, other, &limits, gcc);
 	return list->count || explain_none(query, &limits, &standard, err);
+}
+
+bool pairing_candidates(struct compilers *list, const struct pairing_query *query,
+                        struct error *err)
+{
+	return find_candidates(list, query, false, err);
+}
+
+bool pairing_first(struct pairing *pairing, const struct pairing_query *query, struct error *err)
+{
+	auto_compilers candidates = { 0 };
+	if (!find_candidates(&candidates, query, true, err))
+		return false;
+	pairing_make(pairing, query, &candidates.items[0]);
+	return true;
 }
 
 void pairing_make(struct pairing *pairing, const struct pairing_query *query,
@@ -277,13 +294,7 @@ bool pairing_recall(struct pairing *pairing, const struct pairing_query *query)
 
 bool pairing_get(struct pairing *pairing, const struct pairing_query *query, struct error *err)
 {
-	auto_compilers candidates = { 0 };
-	if (pairing_recall(pairing, query))
-		return true;
-	if (!pairing_candidates(&candidates, query, err))
-		return false;
-	pairing_make(pairing, query, &candidates.items[0]);
-	return true;
+	return pairing_recall(pairing, query) || pairing_first(pairing, query, err);
 }
 
 /* Scripts, not links: ccache and clang go by the name that they were started under. The real

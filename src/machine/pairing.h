@@ -31,6 +31,8 @@ bool pairing_candidates(struct compilers *list, const struct pairing_query *quer
 void pairing_make(struct pairing *pairing, const struct pairing_query *query,
                   const struct compiler *compiler);
 
+/* The first candidate. Writes nothing. */
+bool pairing_first(struct pairing *pairing, const struct pairing_query *query, struct error *err);
 /* The stored choice, if it still holds. Starts no process and writes nothing. */
 bool pairing_recall(struct pairing *pairing, const struct pairing_query *query);
 /* The stored choice, else the first candidate. Writes nothing. */
