@@ -1,12 +1,14 @@
 // The program that proves a toolkit. It prints tab-separated rows for src/check/.
 //   check versions   says what it was built with and what it loaded
 //   check run        also runs a kernel on each visible GPU, and compares its numbers
-// <functional> and cuda_fp16.h are what a wrong host compiler or a missing part breaks first.
-// The pass for the GPU leaves <functional> out, since reading it once shows as much.
+// std::function and cuda_fp16.h are what a wrong host compiler or a missing part breaks first. All of
+// <functional> would make this take half as long again.
 #include <stdio.h>
 #include <string.h>
-#ifndef __CUDA_ARCH__
-#include <functional>
+#if defined(__has_include)
+#if __has_include(<bits/std_function.h>)
+#include <bits/std_function.h>
+#endif
 #endif
 
 #include <cuda_fp16.h>

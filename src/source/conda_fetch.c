@@ -23,6 +23,45 @@ char *conda_archive_in(const char *dir, const struct component *package)
 	return path_exists(path) ? str_steal(&path) : NULL;
 }
 
+static void add_shelves_below(const char *dir, struct strlist *shelves)
+{
+	auto_strlist below = { 0 };
+	if (str_matches("noarch linux-64 linux-aarch64 linux-ppc64le", path_base(dir))) {
+		strlist_add(shelves, dir);
+		return;
+	}
+	path_glob(dir, "*", &below);
+	strlist_each (inner, &below)
+		if (path_is_real_dir(inner))
+			add_shelves_below(inner, shelves);
+}
+
+/* The directories of a cache that hold packages: its top or, with a recent mamba, one for each
+ * channel's address. */
+static void list_shelves(const char *cache, struct strlist *shelves)
+{
+	auto_strlist schemes = { 0 };
+	strlist_add(shelves, cache);
+	strlist_words(&schemes, "https http file", " ");
+	strlist_each (scheme, &schemes) {
+		auto_free char *dir = path_join(cache, scheme);
+		add_shelves_below(dir, shelves);
+	}
+}
+
+/* The one that has the package unpacked; else the top. */
+static char *shelf_of(const char *cache, const struct component *package)
+{
+	auto_strlist shelves = { 0 };
+	list_shelves(cache, &shelves);
+	strlist_each (shelf, &shelves) {
+		auto_free char *dir = conda_package_dir(shelf, package);
+		if (path_is_dir(dir))
+			return xstrdup(shelf);
+	}
+	return xstrdup(cache);
+}
+
 struct watch {
 	const char *cache;
 	uint64_t total;
@@ -36,7 +75,10 @@ static void *watch_downloads(void *context)
 	for (; !watch->done; usleep(20000)) {
 		auto_strlist files = { 0 };
 		struct progress progress = { .total = watch->total };
-		path_glob(watch->cache, "*", &files);
+		auto_strlist shelves = { 0 };
+		list_shelves(watch->cache, &shelves);
+		strlist_each (shelf, &shelves)
+			path_glob(shelf, "*", &files);
 		strlist_each (file, &files) {
 			struct stat st;
 			if (stat(file, &st) == 0 && S_ISREG(st.st_mode))
@@ -55,14 +97,20 @@ static bool lend_from(const char *users, const char *own, const struct component
 {
 	auto_strlist paths = { 0 };
 	strlist_take(&paths, path_join(users, "cache"));
-	array_each (package, packages) {
-		char *archive = conda_archive_in(users, package);
-		if (archive)
-			strlist_take(&paths, archive);
-	}
+	auto_strlist shelves = { 0 };
+	list_shelves(users, &shelves);
+	strlist_each (shelf, &shelves)
+		array_each (package, packages) {
+			char *archive = conda_archive_in(shelf, package);
+			if (archive)
+				strlist_take(&paths, archive);
+		}
 	strlist_each (path, &paths) {
-		auto_free char *link = path_join(own, path_base(path));
-		if (path_exists(path) && !path_is_taken(link) && !fs_symlink(path, link, err))
+		auto_free char *link = path_join(own, path_within(path, users));
+		auto_free char *dir = path_parent(link);
+		if (!path_exists(path) || path_is_taken(link))
+			continue;
+		if (!fs_mkdirs(dir, err) || !fs_symlink(path, link, err))
 			return false;
 	}
 	return true;
@@ -96,7 +144,7 @@ static bool download(const struct settings *settings, const struct components *p
 struct copying {
 	struct conda_import *items;
 	size_t count;
-	const struct strlist *caches;
+	const struct strlist *shelves;
 	atomic_size_t next;
 };
 
@@ -106,9 +154,9 @@ static void *copy_cached(void *context)
 	struct copying *copying = context;
 	for (size_t i; (i = copying->next++) < copying->count;) {
 		struct conda_import *import = &copying->items[i];
-		strlist_each (cache, copying->caches) {
+		strlist_each (shelf, copying->shelves) {
 			auto_error unusable = { 0 };
-			if (!import->done && !conda_import_from(import, cache, false, &unusable))
+			if (!import->done && !conda_import_from(import, shelf, false, &unusable))
 				fs_remove(import->stage, &unusable);
 		}
 	}
@@ -147,7 +195,10 @@ bool conda_fetch(struct store *store, struct components *components, package_fil
 	}
 	qsort(imports, components->count, sizeof(*imports), larger_first);
 	conda_caches(store->settings, &caches);
-	struct copying copying = { imports, components->count, &caches, 0 };
+	auto_strlist shelves = { 0 };
+	strlist_each (cache, &caches)
+		list_shelves(cache, &shelves);
+	struct copying copying = { imports, components->count, &shelves, 0 };
 	copy_side_by_side(&copying, host_jobs(store->settings));
 
 	auto_components missing = { 0 };
@@ -157,9 +208,11 @@ bool conda_fetch(struct store *store, struct components *components, package_fil
 			components_add(&missing, import->package);
 	if (missing.count && !download(store->settings, &missing, &caches, own, err))
 		return false;
-	array_each (import, &copying)
-		if (!import->done && !conda_import_from(import, own, true, err))
+	array_each (import, &copying) {
+		auto_free char *shelf = import->done ? NULL : shelf_of(own, import->package);
+		if (shelf && !conda_import_from(import, shelf, true, err))
 			return error_wrap(err, "cannot store '%s'", import->package->name);
+	}
 
 	auto_strlist digests = { 0 };
 	array_each (component, components)
@@ -170,7 +223,8 @@ bool conda_fetch(struct store *store, struct components *components, package_fil
 static bool copy_archive(const char *from, const struct component *package, const char *dir,
                          struct error *err)
 {
-	auto_free char *archive = conda_archive_in(from, package);
+	auto_free char *shelf = shelf_of(from, package);
+	auto_free char *archive = conda_archive_in(shelf, package);
 	if (!archive)
 		return error_set(err, "the conda client left no archive of %s", package->name);
 	auto_free char *copy = path_join(from, "copy");

@@ -54,7 +54,9 @@ locked() {
 @test "what the build would lack is said" {
 	locked "version = 12.4" "arch = native"
 	expect 0 cudaenv dockerfile
-	contains "$err" "make dist-binary"
+	contains "$err" "make dist-portable"
+	touch cudaenv-"$(cudaenv --version | cut -d ' ' -f 2)"-{linux,portable}-"$(uname -m)".tar.gz
+	contains "$(cudaenv dockerfile 2>/dev/null | grep '^ARG CUDAENV_PACKAGE')" -portable-
 	contains "$err" --build
 	contains "$err" "'arch = native' is left out"
 	lacks "$out" CUDAARCHS

@@ -62,7 +62,9 @@ setup() {
 }
 
 @test "missing-component" {
+	edit_release 12.4.1 'del manifest["cuda_cupti"]'
 	activate 12.4 --profile default
+	export CUDAENV_MIRROR=$TEST_FAKE_MIRROR
 	export XLA_FLAGS=--xla_gpu_cuda_data_dir=$TOOLKIT
 	venv
 	wheel jaxlib-0.6.0 jax_cuda12_plugin-0.6.0

@@ -150,13 +150,13 @@ fits_80_columns() {
 }
 
 @test "a file that two releases have in common is stored once, unless it has been edited" {
-	inode() { stat -c %i "$ROOT/versions/$1/bin/ptxas"; }
 	given 12.1
 	given 12.4
-	same "$(inode 12.1.1)" "$(inode 12.4.1)"
-	chmod u+w "$ROOT/versions/12.1.1/bin/ptxas"
-	sed s/echo/ECHO/ "$ROOT/versions/12.1.1/bin/nvlink" 1<>"$ROOT/versions/12.1.1/bin/ptxas"
-	chmod u-w "$ROOT/versions/12.1.1/bin/ptxas"
+	contains "$(find "$ROOT/versions" -samefile "$ROOT/versions/12.4.1/bin/ptxas")" 12.1.1/
+	local file
+	for file in "$ROOT"/versions/12.1.1/{bin/{ptxas,nvlink,fatbinary,cudafe++},nvvm/bin/cicc}; do
+		chmod u+w "$file" && printf '#!/bin/SH' 1<>"$file" && chmod u-w "$file"
+	done
 	given 13.0
 	expect 0 cudaenv verify 13.0
 	expect 0 cudaenv verify --repair

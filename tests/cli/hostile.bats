@@ -43,7 +43,7 @@ refused() {
 
 @test "a manifest cannot name a path or a host" {
 	local value
-	for value in ../../escaped /etc/passwd //127.0.0.1/x "$(closed_port)/x" 'a/%2e%2e/b' 'a?b'; do
+	for value in ../../../escaped a/../../../../escaped /etc/passwd //127.0.0.1/x "$(closed_port)/x" 'a/%2e%2e/b' 'a?b'; do
 		refused "manifest['cuda_nvcc']['linux-x86_64']['relative_path'] = '$value'" "unacceptable relative_path"
 	done
 	refused 'manifest["cuda_nvcc"]["version"] = "../escaped"' "unacceptable version"

@@ -149,7 +149,7 @@ manifest["libfabric9"]["license"] = "NVIDIA Driver"'
 
 @test "--dry-run lists the downloads and changes nothing" {
 	expect 0 cudaenv install 12.4 --dry-run --json
-	same "$(json "*(c['name'] for c in j[0]['components'])")" "cuda_cccl cuda_cudart cuda_nvcc cuda_nvrtc libcublas libcufft libcurand libcusolver libcusparse"
+	same "$(json "*(c['name'] for c in j[0]['components'])")" "cuda_cccl cuda_cudart cuda_cupti cuda_nvcc cuda_nvrtc libcublas libcufft libcurand libcusolver libcusparse"
 	absent "$ROOT"
 }
 
@@ -179,7 +179,7 @@ manifest["libfabric9"]["license"] = "NVIDIA Driver"'
 	expect 0 cudaenv versions --remote --json
 	same "$(json "*(r['runs'] for r in j)")" "yes yes yes yes without-ptx no"
 	expect 0 cudaenv versions --remote 12.4
-	[[ $out =~ cupti\ +full\ +[0-9]+\ k?B ]] || fail "$out"
+	[[ $out =~ cupti\ +default\ +[0-9]+\ k?B ]] || fail "$out"
 	lacks "$out" driver
 }
 

@@ -139,7 +139,7 @@ setup() {
 	put more/base.txt torch==2.0.1+cu118 '-r ../requirements.txt'
 	pinned 11.8 '-r more/base.txt'
 	pinned 13.0 torch==9.9
-	contains "$(json "j['reasons']")" "is not in cudaenv's tables"
+	contains "$(json "j['reasons']")" "is newer than cudaenv's tables"
 }
 
 @test "pins in pyproject.toml, against what is installed" {
@@ -164,7 +164,7 @@ setup() {
 @test "bad input is wrong usage, with the next step" {
 	local words
 	for words in "--gpu voodoo" "--gpu 8.9.1" "--driver new" "--driver 12.7" "--driver 340.1" "--framework mxnet" \
-		"--framework torch@" "--framework torch@2.3+rocm" "--framework torch@9.9" 12.4; do
+		"--framework torch@" "--framework torch@2.3+rocm" "--framework torch@0.4" 12.4; do
 		# shellcheck disable=SC2086
 		expect 2 cudaenv recommend $words
 		contains "$err" hint:

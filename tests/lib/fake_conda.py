@@ -74,6 +74,8 @@ def solve(specs):
 
 def install(cache, record):
     """Leaves the package in a cache, packed and unpacked."""
+    if "nvcc" in record["name"] or record["name"] == GCC:  # conda uses the top, and a recent mamba such a path.
+        cache = cache / "https/channel.invalid/conda-forge" / SUBDIR
     top = cache / record["stem"]
     paths = []
     for name, value in files(record["name"], record["version"], record["build"]).items():
