@@ -188,13 +188,13 @@ char *conda_exact_spec(const struct component *package)
 }
 
 static json_t *create(const struct settings *settings, const char *platform, const char *prefix,
-                      const char *option, const struct strlist *specs, const char *cache,
+                      const char *options, const struct strlist *specs, const char *cache,
                       struct error *err)
 {
 	auto_strlist argv = { 0 };
 	strlist_words(&argv, "create --yes --quiet --prefix", " ");
 	strlist_add(&argv, prefix);
-	strlist_add(&argv, option);
+	strlist_words(&argv, options, " ");
 	strlist_merge(&argv, specs);
 	return run_client(settings, platform, &argv, cache, err);
 }
@@ -218,8 +218,15 @@ bool conda_extract(const struct settings *settings, const struct strlist *specs,
                    struct error *err)
 {
 	auto_free char *prefix = path_join(cache, "prefix");
-	json_auto_t *answer =
-	        create(settings, host_platform(settings), prefix, "--no-deps", specs, cache, err);
+	json_auto_t *answer = create(settings, host_platform(settings), prefix,
+	                             "--no-deps --download-only", specs, cache, err);
+	/* Filling the prefix takes a quarter of the time, but an old micromamba cannot leave it
+	 * out. */
+	if (!answer && strstr(err->message, "--download-only")) {
+		error_release(err);
+		answer = create(settings, host_platform(settings), prefix, "--no-deps", specs,
+		                cache, err);
+	}
 	return answer != NULL;
 }
 

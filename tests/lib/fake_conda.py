@@ -113,7 +113,7 @@ def main(*words):
     cache = Path(os.environ.get("CONDA_PKGS_DIRS", "/nowhere"))
     if words[0] == "info":
         return {"package cache": [str(cache)]}
-    records = list(solve(words[words.index("--prefix") + 3:words.index("--json")]))
+    records = list(solve([word for word in words[words.index("--prefix") + 2:words.index("--json")] if word[0] != "-"]))
     for record in records:
         if "--dry-run" not in words:
             install(cache, record)
