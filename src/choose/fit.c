@@ -165,8 +165,11 @@ static bool knows_each_gpu(const struct needs *needs, struct version release)
 
 static bool is_ready_to_build(const struct needs *needs, struct version release)
 {
+	struct compiler_limits limits = compiler_limits(NULL, release);
+	bool can_fetch = needs->oldest_gcc_on_offer &&
+	                 (!limits.gcc || compiler_best_gcc(&limits) >= needs->oldest_gcc_on_offer);
 	return knows_each_gpu(needs, release) &&
-	       (needs->elsewhere || needs->can_fetch_gcc || fit_compiler(needs, release));
+	       (needs->elsewhere || can_fetch || fit_compiler(needs, release));
 }
 
 const struct tested *fit_tested(const struct needs *needs, struct version release)

@@ -126,6 +126,18 @@ static void look_at_toolkits(struct needs *needs, const struct settings *setting
 	needs->global = global.version;
 }
 
+/* Asking a distribution takes too long for this; they keep about two versions before their default.
+ */
+static int oldest_gcc_on_offer(const struct needs *needs, const struct settings *settings)
+{
+	if (gcc_is_on_offer(settings))
+		return 1;
+	if (!distribution_source.offers_compilers(settings))
+		return 0;
+	const struct compiler *newest = needs->compilers.count ? &needs->compilers.items[0] : NULL;
+	return newest && !newest->clang ? (int)newest->version.part[0] - 2 : 12;
+}
+
 bool needs_gather(struct needs *needs, const struct settings *settings,
                   const struct described *described, struct error *err)
 {
@@ -147,7 +159,7 @@ bool needs_gather(struct needs *needs, const struct settings *settings,
 	needs->elsewhere = described->gpus.count || described->driver;
 	if (!needs->elsewhere)
 		look_at_machine(needs, settings, &guarded);
-	needs->can_fetch_gcc = gcc_is_on_offer(settings);
+	needs->oldest_gcc_on_offer = oldest_gcc_on_offer(needs, settings);
 	needs->platform = needs->elsewhere ? settings->platform : host_platform(settings);
 	read_pin(needs, settings);
 	needs->top = xstrdup(workspace.project);

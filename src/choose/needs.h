@@ -13,8 +13,9 @@ struct needs {
 	struct frameworks frameworks;
 	struct compilers compilers; /* this machine's */
 	int gcc;                    /* the major version that is asked for, or 0 */
-	bool can_fetch_gcc;
-	const char *platform; /* borrowed; NULL for another machine */
+	int oldest_gcc_on_offer; /* the major version from which one can be fetched; 0 if none can
+	                          */
+	const char *platform;    /* borrowed; NULL for another machine */
 
 	char *top;          /* of the project; NULL outside one */
 	struct project pin; /* its project file, if that can be read */

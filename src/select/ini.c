@@ -126,7 +126,9 @@ static bool copy_line(struct parser *parser, char *line, size_t size)
 	if (*at == '[' &&
 	    (!close || close - at > NAME_LIMIT || !ends_content(skip_blanks(close + 1))))
 		return error_set(parser->err, "a section is written [name]");
-	length = length < size - 2 ? length : size - 2;
+	/* A recent inih takes a line that fills its buffer for one that goes on, and drops the
+	 * next. */
+	length = length < size - 3 ? length : size - 3;
 	for (size_t i = 0; i < length;) {
 		size_t blanks = (size_t)(skip_blanks(at + i) - (at + i));
 		for (; blanks && i < length; blanks--)

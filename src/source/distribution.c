@@ -121,11 +121,10 @@ static bool download_with_apt(const struct download *download, const struct strl
 	 * gcc-N and cpp-N are in packages that are named after the processor. */
 	auto_strlist wanted = { 0 };
 	strlist_each (name, names) {
-		strlist_addf(&wanted, "?exact-name(%s)?architecture(native)", name);
+		auto_free char *literal = str_substitute(name, "+", "[+]");
+		strlist_addf(&wanted, "^%s$", literal);
 		if (str_matches("gcc-[0-9]* cpp-[0-9]*", name))
-			strlist_addf(&wanted,
-			             "?installed?name(^%s-.*-linux-gnu$)?architecture(native)",
-			             name);
+			strlist_addf(&wanted, "?installed?name(^%s-.*-linux-gnu$)", name);
 	}
 	return run_client(download, &options,
 	                  "install --yes --download-only --reinstall --no-install-recommends",

@@ -49,7 +49,7 @@ copy_toolkit() {
 	copy_toolkit 13.0.2 "$SCRATCH/site"
 	expect 2 cudaenv adopt "$SCRATCH/site" --name cuda-13
 	expect 2 cudaenv adopt "$SCRATCH/site" --name ../x
-	expect 0 cudaenv adopt "$SCRATCH/site/bin/nvcc" --name site
+	CUDAENV_GLIBC_FIX=off expect 0 cudaenv adopt "$SCRATCH/site/bin/nvcc" --name site
 	expect 1 cudaenv adopt "$SCRATCH/site" --name again
 	expect 0 cudaenv local site
 	same "$(cudaenv prefix)" "$SCRATCH/site"

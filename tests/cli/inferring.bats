@@ -79,6 +79,7 @@ headers() {
 }
 
 @test "tested comes before installed, and that before the newest" {
+	pretend_gcc 11
 	given 11.8 12.1
 	expect 0 cudaenv global 11.8
 	recommends 11.8

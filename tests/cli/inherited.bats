@@ -7,6 +7,7 @@ load ../lib/advice
 
 setup() {
 	enter_healthy
+	pretend_gcc 12
 	given 12.4 13.0
 	OTHER=$SCRATCH/env/targets/x86_64-linux
 	put "$OTHER/include/cuda_runtime.h"
@@ -65,7 +66,7 @@ setup() {
 	same "$out" unset
 	export CC=$SCRATCH/new-c++
 	expect 0 cudaenv run printenv CC
-	same "$out" /usr/bin/gcc
+	same "$out" "$SCRATCH/pretend/gcc"
 	eval "$(cudaenv env)"
 	finds warning:host-compiler
 	contains "$message" 'from CC'
@@ -78,10 +79,11 @@ setup() {
 }
 
 @test "validation fails if nvcc is set up for another compiler than the chosen one" {
-	hide_programs 'clang*'
+	hide_programs 'clang*' 'g++-*'
+	pretend_gcc 12
 	FAKE_GNU_VERSION=990100 expect 3 cudaenv check 12.4
 	contains "$out$err" 'set up for gcc 99'
-	FAKE_GNU_VERSION=$(gcc -dumpversion | cut -d. -f1)0100 expect 0 cudaenv check 12.4
+	FAKE_GNU_VERSION=120100 expect 0 cudaenv check 12.4
 }
 
 @test "before 11.5, nvcc starts with its compiler first on PATH" {

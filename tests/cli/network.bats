@@ -23,7 +23,7 @@ nothing_published() {
 }
 
 make_certificate() {
-	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 \
+	openssl req -config /dev/null -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 \
 		-keyout key.pem -out cert.pem 2>/dev/null
 	cat key.pem cert.pem >both.pem
 }

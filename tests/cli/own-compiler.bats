@@ -86,11 +86,22 @@ uses_gcc() {
 	given 13.0
 	project . 13.0
 	for major in 12 13; do
-		rm "$SCRATCH"/visible/g{cc,++}
-		printf '#!/bin/sh\necho "#define __GNUC__ %s"\n' $major | tee "$SCRATCH/visible/gcc" >"$SCRATCH/visible/g++"
-		chmod +x "$SCRATCH"/visible/g{cc,++}
+		pretend_gcc $major
 		rm -rf "$ROOT/hosts"
 		expect $((major - 12)) cudaenv doctor --json --log log
 	done
 	same "$(json "*j['findings'][0]['remedy'][0]")" 'cudaenv add gcc@12 export_cc=true'
+}
+
+@test "what the authors tested is chosen if the distribution is likely to have its gcc" {
+	rm "$SCRATCH/visible/g++"
+	pretend_gcc 14
+	put a.cu '__global__ void f() {}'
+	put Dockerfile 'FROM nvidia/cuda:12.1.1-devel'
+	mkdir .git
+	recommends 13.0
+	distribution debian
+	recommends 12.1
+	put Dockerfile 'FROM nvidia/cuda:11.8.0-devel'
+	recommends 13.0
 }

@@ -54,6 +54,13 @@ program() {
 	chmod +x "$1"
 }
 
+# pretend_gcc MAJOR: the default compiler says that it is of that version.
+pretend_gcc() {
+	local tool
+	for tool in gcc g++ cc c++; do program "$SCRATCH/pretend/$tool" "exec /usr/bin/$tool -U__GNUC__ -D__GNUC__=$1 \"\$@\""; done
+	export PATH=$SCRATCH/pretend:$PATH
+}
+
 # system_toolkit DIR MAJOR MINOR [NEWEST-GCC]: one that cudaenv did not install.
 system_toolkit() {
 	program "$1/bin/nvcc" 'exit 1'

@@ -66,7 +66,7 @@ def components(release):
             "bin/nvcc.profile": "TOP = $(_HERE_)/..\n",
             "nvvm/bin/cicc": SCRIPT,
             "nvvm/libdevice/libdevice.10.bc": noise,
-            "include/crt/math_functions.h": MATH,
+            "include/crt/math_functions.h": MATH if major < 13 else MATH.replace("sinpi", "rsqrt"),
             "include/crt/host_config.h": "#if __GNUC__ > 99\n#error -- unsupported GNU version!\n#endif\n",
         },
         "cuda_cudart": {

@@ -53,7 +53,7 @@ def option(pattern):
 
 
 def main():
-    line = " ".join(sys.argv[1:])
+    line = " ".join(sys.argv[1:]).replace("[+]", "+")
     with open(os.environ["FAKE_CLIENT_LOG"], "a") as log:
         print(CLIENT, line, file=log)
     if sys.argv[-1] == "update":

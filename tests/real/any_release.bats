@@ -8,9 +8,9 @@ load ../lib/real
 
 setup_file() {
 	install_for_file 12.8.1 --profile minimal
-	if has_real_mirror || [[ ! -d $TEST_ROOT ]]; then return; fi
+	if has_real_mirror || [[ ! -d $TEST_TOOLKIT_ROOT ]]; then return; fi
 	mkdir -p "${ROOT%/*}"
-	cp -a "$TEST_ROOT" "$ROOT"
+	cp -a "$TEST_TOOLKIT_ROOT" "$ROOT"
 }
 
 setup() {
