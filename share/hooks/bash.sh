@@ -41,7 +41,7 @@ _cudaenv_moved() {
 	fi
 }
 
-# $1 is "announce" to say which toolkit is taken, or "warn" for warnings only.
+# $1 is "announce" to say which toolkit is taken, or "warn" or "after-COMMAND" for warnings only.
 _cudaenv_sync() {
 	if [[ $PWD == "$_cudaenv_dir" ]] && ! _cudaenv_appeared; then
 		_cudaenv_look
@@ -88,7 +88,7 @@ function cudaenv {
 		;;
 	*) "$_cudaenv_program" "$@" || status=$? ;;
 	esac
-	_cudaenv_lent || _cudaenv_sync warn
+	_cudaenv_lent || _cudaenv_sync "after-${1-}"
 	return "$status"
 }
 

@@ -46,7 +46,7 @@ function cudaenv
         $_cudaenv_program $argv
         set result $status
     end
-    _cudaenv_sync warn
+    _cudaenv_sync "after-$argv[1]"
     return $result
 end
 

@@ -42,7 +42,7 @@ function cudaenv {
 	# After 'PATH=/usr/bin cudaenv current', zsh puts that variable back, and none of those that we built on
 	# it. It cannot be told from one that stays, so what is in doubt is left to the next prompt.
 	case ${1-} in current | versions | list | ls | which | prefix | exec | env | check | doctor | recommend | compare) return "$result" ;; esac
-	if [[ -z ${CUDAENV_ACTIVE-} || :$PATH: == *":${CUDA_HOME-}/bin:"* ]]; then _cudaenv_sync warn; fi
+	if [[ -z ${CUDAENV_ACTIVE-} || :$PATH: == *":${CUDA_HOME-}/bin:"* ]]; then _cudaenv_sync "after-${1-}"; fi
 	return "$result"
 }
 

@@ -26,18 +26,29 @@ static void hold(enum report_level level, const char *text)
 
 static const struct listener holder = { hold, NULL };
 
-static char *say_held(const struct error *problem, const char *said, bool silent)
+/* `after` is the cudaenv command that has just run, or "-". What that has said is not said again.
+ */
+static char *say_held(const struct session *session, const struct error *problem, const char *said,
+                      bool silent, const char *after)
 {
 	auto_strbuf all = { 0 };
 	array_each (row, &held)
 		strbuf_puts(&all, row_field(row, 1));
 	strbuf_puts(&all, str_or(problem->message, ""));
 	char *fingerprint = str_fingerprint(strbuf_text(&all));
+	bool arch_is_said = str_has_word("add remove upgrade run exec local pin shell use", after);
+	bool problem_is_said =
+	        session->selection.origin == ORIGIN_PROJECT && problem->kind == ERROR_ABSENT &&
+	        str_has_word("local pin uninstall exec env current which prefix check doctor",
+	                     after);
 	if (!silent && !str_eq(fingerprint, said)) {
 		array_each (row, &held)
-			ui_message(str_eq(row->items[0], "note") ? REPORT_NOTE : REPORT_WARNING,
-			           row_field(row, 1));
-		if (problem->message)
+			if (!arch_is_said ||
+			    !strlist_has(&session->arch_warnings, row_field(row, 1)))
+				ui_message(str_eq(row->items[0], "note") ? REPORT_NOTE
+				                                         : REPORT_WARNING,
+				           row_field(row, 1));
+		if (problem->message && !problem_is_said)
 			ui_error(problem);
 	}
 	rows_release(&held);
@@ -192,7 +203,7 @@ char *hook_quiet_code(struct settings *settings)
 	follow(&session, settings, false, &problem);
 	ui_start();
 	bool quiet = !held.count && !problem.message && !session.unproven;
-	auto_free char *said = say_held(&problem, NULL, true);
+	auto_free char *said = say_held(&session, &problem, NULL, true, "-");
 	return quiet ? shell_code("bash", &session, said) : NULL;
 }
 
@@ -210,7 +221,8 @@ static enum status run(struct invocation *call, struct error *err)
 	ui_start();
 	if (str_eq(argument(call, 1), "announce") && !call->settings.quiet && !problem.message)
 		announce(&session);
-	auto_free char *said = say_held(&problem, argument(call, 2), silent);
+	auto_free char *said = say_held(&session, &problem, argument(call, 2), silent,
+	                                str_or(str_after(argument(call, 1), "after-"), "-"));
 	auto_free char *code = shell_code(shell, &session, said);
 	fputs(code, stdout);
 	return STATUS_DONE;
@@ -218,7 +230,7 @@ static enum status run(struct invocation *call, struct error *err)
 
 const struct command hook_command = {
 	.name = "hook",
-	.usage = "SHELL announce|warn|silent [SAID]",
+	.usage = "SHELL announce|warn|after-COMMAND|silent [SAID]",
 	.fewest = 2,
 	.most = 3,
 	.no_settings = true,

@@ -172,7 +172,7 @@ static enum status install_one(struct installer *installer, struct plan *plan,
 
 	auto_verdict verdict = { 0 };
 	bool checking = !option(call, "no-check");
-	const char *last = changed ? NULL : verdict_last(call->settings.root, toolkit->name);
+	const char *last = verdict_last(call->settings.root, toolkit->name);
 	if (!toolkit_make_usable(&use, &goal, checking ? &verdict : NULL, err))
 		return STATUS_FAILED;
 	if (checking)

@@ -47,6 +47,7 @@ void session_release(struct session *session)
 	selection_release(&session->selection);
 	strlist_release(&session->base);
 	activated_release(&session->active);
+	strlist_release(&session->arch_warnings);
 }
 
 struct toolkit_use session_use(const struct session *session)
@@ -117,6 +118,10 @@ void session_activate(struct session *session, bool validating)
 		auto_verdict verdict = { 0 };
 		struct toolkit_use use = session_use(session);
 		session->unproven = !find_pairing(&verdict, &use, validating);
+		array_each (finding, &verdict.findings)
+			if (str_eq(finding->code, "arch-unsupported"))
+				strlist_addf(&session->arch_warnings, "%s; %s", finding->message,
+				             finding->fix);
 		auto_error broken = { 0 };
 		auto_free char *nvcc = toolkit_program(&selection->toolkit, "nvcc", &broken);
 		auto_free char *unmet = nvcc ? NULL : ui_error_text(&broken);

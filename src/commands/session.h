@@ -11,8 +11,9 @@ struct session {
 	struct selection selection;
 	struct strlist base; /* ours, with no toolkit active */
 	struct activated active;
-	bool building; /* as in struct activation */
-	bool unproven; /* the active toolkit has no verdict on this host */
+	bool building;                /* as in struct activation */
+	bool unproven;                /* the active toolkit has no verdict on this host */
+	struct strlist arch_warnings; /* those that activating gave about the project's `arch` */
 };
 #define auto_session CLEANUP(session_release) struct session
 

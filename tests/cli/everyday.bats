@@ -191,3 +191,13 @@ fits_80_columns() {
 	cudaenv uninstall 12.4
 	same "$(ls "$ROOT/hosts")" ""
 }
+
+@test "the hook does not repeat what a command has just said" {
+	given 13.0
+	project . 13.0
+	local line
+	for line in 'sm_50:cudaenv add arch=5.0' 'not installed:cudaenv pin --force 12.1' 'not installed:echo 11.8 >.cudaenv; cudaenv current'; do
+		on_terminal '' bash --norc -ic "eval \"\$(cudaenv init bash 2>/dev/null)\" 2>/dev/null; ${line#*:}; mkdir -p deep; cd deep"
+		same "$(tr -s '\n ' ' ' <<<"$out" | grep -o "${line%%:*}")" "${line%%:*}"
+	done
+}

@@ -31,7 +31,7 @@ builds_with() {
 	contains "$err" "installing gcc $2 from the distribution's packages"
 	contains "$err" "the kernel compiled"
 	expect 0 as_user "mkdir p; cd p; cp /tmp/{*.cu,CMakeLists.txt} .; printf '%s\n' $1 gcc=$2 >.cudaenv
-		cudaenv run sh -c 'cmake -Bb -DCMAKE_CUDA_ARCHITECTURES=80 && make -Cb && nvcc heavy.cu -o heavy' >&2; b/main; ./heavy; cudaenv verify >&2"
+		cudaenv run sh -c 'cmake -Bb -DCMAKE_CUDA_ARCHITECTURES=80 && make -Cb && nvcc heavy.cu -o heavy' >&2; cudaenv exec b/main; ./heavy; cudaenv verify >&2"
 	same "$out" "$1 $1"$'\n'"$2 1 6"
 }
 
