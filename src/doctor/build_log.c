@@ -78,6 +78,8 @@ static void follow_integer_types(struct inquiry *inquiry)
 	auto_pairing pairing = { 0 };
 	auto_error none = { 0 };
 	activation_base(&base);
+	if (findings_get(inquiry->out, "host-compiler"))
+		return;
 	struct pairing_query query = { inquiry->build->settings, inquiry->toolkit, &base,
 		                       inquiry->project };
 	if (!pairing_get(&pairing, &query, &none) || pairing.compiler.clang ||

@@ -82,7 +82,7 @@ uses_gcc() {
 
 @test "missing integer types are put down to gcc only from 13" {
 	local major
-	put log 'a.h(4): error: identifier "uint32_t" is undefined'
+	put log 'a.h(4): error: identifier "uint32_t" is undefined' 'a.h(5): error: identifier "uint64_t" is undefined'
 	given 13.0
 	project . 13.0
 	for major in 12 13; do
@@ -90,7 +90,7 @@ uses_gcc() {
 		rm -rf "$ROOT/hosts"
 		expect $((major - 12)) cudaenv doctor --json --log log
 	done
-	same "$(json "*j['findings'][0]['remedy'][0]")" 'cudaenv add gcc@12 export_cc=true'
+	same "$(json "len(j['findings']), *j['findings'][0]['remedy'][0]")" '1 cudaenv add gcc@12 export_cc=true'
 }
 
 @test "what the authors tested is chosen if the distribution is likely to have its gcc" {
