@@ -1,8 +1,8 @@
 // The program that proves a toolkit. It prints tab-separated rows for src/check/.
 //   check versions   says what it was built with and what it loaded
 //   check run        also runs a kernel on each visible GPU, and compares its numbers
-// std::function and cuda_fp16.h are what a wrong host compiler or a missing part breaks first. All of
-// <functional> would make this take half as long again.
+// std::function and cuda_fp16.h are what a wrong host compiler or a missing part breaks first. All
+// of <functional> would make this take half as long again.
 #include <stdio.h>
 #include <string.h>
 #if defined(__has_include)
@@ -55,11 +55,13 @@ static void prove(int gpu)
 {
 	// Halves of small integers: exact in half precision, so the comparison can be exact.
 	float in[COUNT], out[COUNT];
-for (int i = 0; i < COUNT; i++) {
-in[i] = (float)(i * 37 % 1021 - 510) / 2;
-out[i] = NAN;
-}
-auto expected = [&in](int i) { return in[i - i % THREADS + THREADS - 1 - i % THREADS] * 3 + i; };
+	for (int i = 0; i < COUNT; i++) {
+		in[i] = (float)(i * 37 % 1021 - 510) / 2;
+		out[i] = NAN;
+	}
+	auto expected = [&in](int i) {
+		return in[i - i % THREADS + THREADS - 1 - i % THREADS] * 3 + i;
+	};
 
 	cudaError_t status = compute(gpu, in, out);
 	if (status) {
