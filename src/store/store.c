@@ -75,6 +75,10 @@ char *store_scratch(const struct settings *settings, const char *name)
 
 char *store_stage(struct store *store)
 {
+	/* Made here, before any thread: one that found it half made would not inherit its owner. */
+	auto_error later = { 0 };
+	auto_free char *staging = path_join(store->settings->root, STAGING);
+	fs_mkdirs(staging, &later);
 	/* On NFS, files that are still open elsewhere can keep an old stage from being swept. */
 	auto_free char *unique = str_unique();
 	return store_scratch(store->settings, unique);

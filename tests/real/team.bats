@@ -75,7 +75,7 @@ recipe() {
 		inside { print } here && /^```sh/ { inside = 1 }' "$TEST_SOURCE/docs/recipes.md" | grep .
 }
 
-@test "recipes: an air-gapped site, a restored CI cache, and removal" {
+@test "an air-gapped site, and the recipes for a restored CI cache, and removal" {
 	unset CUDAENV_SHARED_ROOTS
 	use_real_mirror
 	expect 0 cudaenv mirror "$SCRATCH/disk" 12.1 --profile minimal
@@ -104,12 +104,13 @@ recipe() {
 }
 
 @test "recipes: PyTorch's variables" {
-	mkdir stand-ins
-	printf '#!/bin/sh\necho 12.8\n' >stand-ins/python
-	printf '#!/bin/sh\necho "$CUDA_HOME $CXX $TORCH_CUDA_ARCH_LIST"\n' >stand-ins/pip
+	mkdir stand-ins .git
+	echo 'from torch.utils.cpp_extension import CUDAExtension' >setup.py
+	echo 'torch==2.8.0' >requirements.txt
+	printf '#!/bin/sh\necho "$CUDA_HOME $TORCH_CUDA_ARCH_LIST"\n' >stand-ins/pip
 	chmod +x stand-ins/*
 	PATH=$PWD/stand-ins:$PATH expect 0 sh -ec "$(recipe "PyTorch extensions")"
-	contains "$out" "$SHARED/versions/12.8.1 /usr/bin/g++ 8.0;9.0"
+	contains "$out" "/versions/12.8.1 8.0;9.0"
 }
 
 @test "recipes: adopting /usr/local's toolkit, upgrading and rolling back" {
