@@ -14,7 +14,7 @@ machine_with() {
 	stand_in pkg-config '[ "$2" != jansson ] || [ -e "$BUILD_DIR/packages/usr/include/jansson.h" ]'
 	stand_in "$1" "echo \"$1 \$*\" >>'$SCRATCH/log'; ${2-}"
 	export BUILD_DIR=$SCRATCH/build
-	put "$BUILD_DIR/packages/certificates.pem" present
+	sed -i '/jansson/!d' source/build-aux/needs.tsv
 }
 
 stand_in() {
