@@ -111,10 +111,13 @@ static char *environment_lines(const struct project *project, char *name)
 	auto_strlist base = { 0 };
 	auto_activated active = { 0 };
 	env_set(&base, "PATH", "$PATH");
+	struct settings settings = { .root = IMAGE_ROOT };
+	struct pairing pairing = { .compiler = { .cxx = "g++", .cc = "gcc" }, .is_default = true };
 	activate(&active,
-	         &(struct activation){ &(struct settings){ .root = IMAGE_ROOT }, &toolkit, &there,
-	                               .pairing = &(struct pairing){ { .cxx = "g++", .cc = "gcc" },
-	                                                             .is_default = true } },
+	         &(struct activation){ .settings = &settings,
+	                               .toolkit = &toolkit,
+	                               .project = &there,
+	                               .pairing = &pairing },
 	         &base);
 	struct strbuf lines = { 0 };
 	strlist_each (variable, &active.names)

@@ -80,7 +80,8 @@ shim_works() {
 	tar -xf "$(source_tarball)" -C "$SYSTEM/tmp"
 	expect 0 inside 'cd /tmp/cudaenv-*; ./configure; make -j2; make -s dist-binary; mv cudaenv-*-linux-*.tar.gz /'
 	contains "$out" "runs on glibc 2.29 and later"
-	lacks "$err" "found no licence"
+	# Those headers were copied in by hand, so no package has their notice.
+	same "$(grep "found no licence" <<<"$err")" "make-tarball: found no licence for /usr/include/toml++/toml.h"
 	mv "$SYSTEM"/cudaenv-*.tar.gz binary.tar.gz
 
 	new_system compiler
