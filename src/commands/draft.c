@@ -124,15 +124,9 @@ static bool renew_lock(struct install_args *args, const struct settings *setting
 		return true;
 	if (lockfile_holds(lock))
 		lockfile_relax(lock, request);
-	auto_lockfile made = { 0 };
-	if (!lock_make(&made, settings,
-	               &(struct relocking){ &args->project, lock, .source = args->source }, err))
-		return false;
-	*text = lockfile_text(&made);
-	char *path = str_steal(&lock->path);
-	lockfile_release(lock);
-	*lock = (struct lockfile){ .path = path, .state = LOCK_CURRENT };
-	return lockfile_parse(lock, path, *text, err);
+	struct relocking how = { &args->project, lock, .source = args->source };
+	*text = lock_replace(lock, settings, &how, err);
+	return *text != NULL;
 }
 
 static void loosen(struct request *request, const struct strlist *hoped)

@@ -93,7 +93,7 @@ static char *bash_head_start(struct settings *settings)
 
 static enum status run(struct invocation *call, struct error *err)
 {
-	if (!call->arguments.count && !option(call, "install") && isatty(STDOUT_FILENO)) {
+	if (!call->arguments.count && !option(call, "install") && ui_is_terminal()) {
 		usage_error(call, err,
 		            "'init' prints the hook for a shell; a project needs no such step");
 		error_hint(

@@ -71,10 +71,11 @@ static char *abbreviated(const char *text)
 static char *fitted(FILE *stream, const char *text, size_t column, size_t indent)
 {
 	auto_free char *safe = str_printable(text);
-	if (!width_of(stream))
+	size_t width = width_of(stream);
+	if (!width)
 		return str_steal(&safe);
 	auto_free char *shorter = abbreviated(safe);
-	return wrapped(shorter, column, indent, width_of(stream));
+	return wrapped(shorter, column, indent, width);
 }
 
 bool ui_is_terminal(void)

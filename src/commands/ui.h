@@ -25,13 +25,13 @@ void ui_findings(const struct findings *findings);
 void ui_result(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The same for sentences, which a terminal gets in lines of its width, the later ones indented. */
 void ui_prose(size_t indent, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Aligned columns; the first row is the heading. */
 /* A finding's fix, under it. A command stays whole. */
 void ui_fix(const char *fix);
 /* Whether results go to a person. */
 bool ui_is_terminal(void);
 /* False at once unless somebody at a terminal can answer. */
 bool ui_confirm(const char *question);
+/* Aligned columns; the first row is the heading. */
 void ui_table(const struct rows *table);
 /* Adds a row of these cells, which are copied. NULL is shown as "-". */
 #define table_row(table, ...)                                                                      \

@@ -53,22 +53,6 @@ static void say_move(const char *what, const char *from, const char *to)
 		ui_prose(2, "%s now has CUDA %s", what, to);
 }
 
-/* Leaves the new lock in args, and returns its text. */
-static char *upgraded_lock(struct install_args *args, const struct request *request,
-                           const struct settings *settings, struct error *err)
-{
-	struct lockfile *lock = &args->lock;
-	auto_lockfile made = { 0 };
-	struct relocking how = { &args->project, NULL, lock->source, true, &request->version };
-	if (!lock_make(&made, settings, &how, err))
-		return NULL;
-	auto_free char *text = lockfile_text(&made);
-	char *path = str_steal(&lock->path);
-	lockfile_release(lock);
-	*lock = (struct lockfile){ .path = path, .state = LOCK_CURRENT };
-	return lockfile_parse(lock, path, text, err) ? str_steal(&text) : NULL;
-}
-
 static enum status upgrade_project(struct invocation *call, struct install_args *args,
                                    const struct toolkit *now, struct error *err)
 {
@@ -89,8 +73,9 @@ static enum status upgrade_project(struct invocation *call, struct install_args 
 	request_merge(request, &args->project.request);
 	if (!choose_release(request, now, &call->settings, args->lock.source, err))
 		return STATUS_FAILED;
+	struct relocking how = { &args->project, NULL, args->lock.source, true, &request->version };
 	auto_free char *lock_text =
-	        locked ? upgraded_lock(args, request, &call->settings, err) : NULL;
+	        locked ? lock_replace(&args->lock, &call->settings, &how, err) : NULL;
 	if (locked && !lock_text)
 		return STATUS_FAILED;
 	if (locked)

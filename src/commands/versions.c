@@ -31,10 +31,9 @@ static const char *short_name(const struct toolkits *toolkits, const struct tool
 
 /* `frees` is NULL for a pipe, whose columns and names never change. */
 static void add_row(struct rows *table, const struct toolkits *toolkits,
-                    const struct toolkit *toolkit, const char *root, bool active,
-                    const uint64_t *frees)
+                    const struct toolkit *toolkit, const char *root, const char *verdict,
+                    bool active, const uint64_t *frees)
 {
-	const char *verdict = verdict_last(root, toolkit->name);
 	const char *profile = str_or(profile_name(toolkit->record.profile), NULL);
 	const char *shown = frees ? short_name(toolkits, toolkit) : toolkit->name;
 	auto_free char *size = profile ? str_size(toolkit->record.size) : NULL;
@@ -83,7 +82,7 @@ static enum status run(struct invocation *call, struct error *err)
 		const char *verdict = verdict_last(call->settings.root, toolkit->name);
 		bool active = str_eq(toolkit->path, selection.toolkit.path);
 		json_array_append_new(array, json_toolkit(toolkit, verdict, active, frees[i]));
-		add_row(&table, &toolkits, toolkit, call->settings.root, active,
+		add_row(&table, &toolkits, toolkit, call->settings.root, verdict, active,
 		        for_person ? &frees[i] : NULL);
 	}
 	auto_free char *size = str_size(total);

@@ -184,6 +184,19 @@ bool lock_make(struct lockfile *lock, const struct settings *settings, const str
 	return true;
 }
 
+char *lock_replace(struct lockfile *lock, const struct settings *settings,
+                   const struct relocking *how, struct error *err)
+{
+	auto_lockfile made = { 0 };
+	if (!lock_make(&made, settings, how, err))
+		return NULL;
+	auto_free char *text = lockfile_text(&made);
+	char *path = str_steal(&lock->path);
+	lockfile_release(lock);
+	*lock = (struct lockfile){ .path = path, .state = LOCK_CURRENT };
+	return lockfile_parse(lock, path, text, err) ? str_steal(&text) : NULL;
+}
+
 bool lock_is_whole(const struct lockfile *lock, const struct project *project,
                    const struct settings *settings)
 {

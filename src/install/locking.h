@@ -14,6 +14,10 @@ struct relocking {
 /* For this machine's platform, which must succeed, and for x86_64 and sbsa. */
 bool lock_make(struct lockfile *lock, const struct settings *settings, const struct relocking *how,
                struct error *err);
+/* Makes a lock, and puts it in the place of an opened one, which may be how->old. Returns the
+ * text to save, or NULL. */
+char *lock_replace(struct lockfile *lock, const struct settings *settings,
+                   const struct relocking *how, struct error *err);
 /* Whether a current lock names all that an install here would need. Where the locked toolkit is
  * installed, no source is asked; where none can be, the lock is taken at its word. */
 bool lock_is_whole(const struct lockfile *lock, const struct project *project,

@@ -15,7 +15,6 @@
 #define HEADER_PACKAGES "libc6-dev glibc-devel glibc-headers*"
 
 struct download {
-	const struct settings *settings;
 	char *client;
 	char *dir;      /* all that the client writes */
 	char *archives; /* in it */
@@ -135,8 +134,7 @@ static bool download_with_apt(const struct download *download, const struct strl
 static bool download_packages(const struct settings *settings, const struct strlist *names,
                               struct strlist *files, struct error *err)
 {
-	auto_download download = { settings, find_client(settings),
-		                   store_scratch(settings, "distribution"),
+	auto_download download = { find_client(settings), store_scratch(settings, "distribution"),
 		                   store_scratch(settings, "distribution/archives") };
 	auto_strlist options = { 0 };
 	if (!download.client)
