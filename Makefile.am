@@ -33,12 +33,12 @@ include src/choose/files.am
 include src/install/files.am
 include src/doctor/files.am
 include src/compare/files.am
+include src/build/files.am
 include src/commands/files.am
 
 # Built where they are installed, relative to each other, so they also run from the build tree.
 bin_PROGRAMS = bin/cudaenv
-pkglibexec_PROGRAMS = libexec/cudaenv/cudaenv-store libexec/cudaenv/cudaenv-probe \
-	libexec/cudaenv/cudaenv-shim libexec/cudaenv/libcudaenv-redirect.so
+pkglibexec_PROGRAMS = libexec/cudaenv/cudaenv-store libexec/cudaenv/cudaenv-probe
 
 bin_cudaenv_SOURCES = src/commands/main.c src/commands/table.c
 bin_cudaenv_LDADD = $(light_libs)
@@ -54,23 +54,8 @@ libexec_cudaenv_cudaenv_store_DEPENDENCIES = libheavy.a liblight.a
 libexec_cudaenv_cudaenv_probe_SOURCES = src/machine/probe_main.c
 libexec_cudaenv_cudaenv_probe_LDADD = liblight.a
 
-libexec_cudaenv_cudaenv_shim_SOURCES = shims/shim.c
-libexec_cudaenv_cudaenv_shim_LDFLAGS = $(AM_LDFLAGS) $(SHIM_LDFLAGS)
-libexec_cudaenv_cudaenv_shim_LDADD = $(light_libs)
-libexec_cudaenv_cudaenv_shim_DEPENDENCIES = liblight.a
-
-# It is loaded into other programs, so it has no sanitizer and none of our libraries.
-libexec_cudaenv_libcudaenv_redirect_so_SOURCES = shims/redirect/guard.c shims/redirect/paths.c \
-	shims/redirect/reading.c shims/redirect/redirect.h shims/redirect/starting.c
-libexec_cudaenv_libcudaenv_redirect_so_CPPFLAGS = -I$(srcdir)/src
-libexec_cudaenv_libcudaenv_redirect_so_CFLAGS = -std=c11 -Wall -Wextra -Wshadow $(WERROR) -fPIC -shared \
-	-fvisibility=hidden -fno-delete-null-pointer-checks
-libexec_cudaenv_libcudaenv_redirect_so_SHORTNAME = redirect
-
-unmetdir = $(pkglibexecdir)/unmet/bin
-unmet_SCRIPTS = libexec/cudaenv/unmet/bin/nvcc
-$(unmet_SCRIPTS): shims/unmet-nvcc.sh
-	$(AM_V_GEN)$(MKDIR_P) libexec/cudaenv/unmet/bin && $(INSTALL_SCRIPT) $(srcdir)/shims/unmet-nvcc.sh $@
+include shims/files.am
+include shims/redirect/files.am
 
 assets.c: $(assets) build-aux/embed Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed $(srcdir) $(assets) >$@.tmp && mv $@.tmp $@

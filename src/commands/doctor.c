@@ -1,7 +1,7 @@
 #include "base/environ.h"
 #include "base/path.h"
+#include "build/relay.h"
 #include "commands/command.h"
-#include "commands/relay.h"
 #include "doctor/build_log.h"
 #include "doctor/diagnose.h"
 #include "doctor/examine.h"

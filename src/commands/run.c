@@ -1,7 +1,7 @@
 #include "base/path.h"
+#include "build/relay.h"
 #include "commands/edit.h"
 #include "commands/providing.h"
-#include "commands/relay.h"
 #include "doctor/build_log.h"
 #include "doctor/bypass.h"
 #include "project/buildtrees.h"

@@ -1,4 +1,4 @@
-#include "commands/relay.h"
+#include "build/relay.h"
 
 #include "base/fs.h"
 
