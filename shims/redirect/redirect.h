@@ -1,4 +1,4 @@
-/* The library that 'redirect' and 'run_path' preload into a build. docs/projects.md says what it
+/* The library that 'redirect' and 'run_path' preload into a build. docs/redirect.md says what it
  * reaches.
  *
  * It runs inside other people's programs, also between vfork() and exec(). So it allocates nothing,

@@ -60,15 +60,6 @@ static void reveal_contents(struct activated *result, const struct toolkit *tool
 		append(result, "CPLUS_INCLUDE_PATH", toolkit->path, "include/cccl");
 }
 
-/* A shim has only its root to go by. */
-static char *preload_library(const struct settings *settings)
-{
-	char *path = path_helper(PRELOAD_LIBRARY);
-	if (!path_exists(path))
-		str_replace(&path, xasprintf("%s/shims/." PRELOAD_LIBRARY, settings->root));
-	return path;
-}
-
 static void preload(struct activated *result, const struct settings *settings)
 {
 	auto_free char *library = preload_library(settings);
@@ -83,8 +74,7 @@ static void preload(struct activated *result, const struct settings *settings)
 static void set_redirection(struct activated *result, const struct activation *how)
 {
 	const struct toolkit *toolkit = how->toolkit;
-	auto_free char *rule =
-	        xasprintf("%s:%s:%s", toolkit->path, toolkit_origin(toolkit), how->settings->root);
+	auto_free char *rule = preload_rule(toolkit, how->settings, how->project);
 	auto_free char *libraries = path_join(toolkit->path, "lib64");
 	if (how->project->redirect)
 		set(result, REDIRECT_VARIABLE, rule);

@@ -13,3 +13,14 @@
 
 /* The library's. It makes this process see the real paths. */
 void cudaenv_redirect_suspend(void);
+
+/* The rest is activation's. The caller frees each result. */
+struct project;
+struct settings;
+struct toolkit;
+
+/* The library's path. */
+char *preload_library(const struct settings *settings);
+/* The value of REDIRECT_VARIABLE. */
+char *preload_rule(const struct toolkit *toolkit, const struct settings *settings,
+                   const struct project *project);
