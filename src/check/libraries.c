@@ -6,7 +6,7 @@
 #include "select/hosts.h"
 
 /* share/kernels/libraries.cu has a section for each, under the macro WITH_<link name>. */
-static const struct library {
+static const struct library_test {
 	const char *title, *header, *link;
 } libraries[] = {
 	{ "cuBLAS", "cublas_v2.h", "cublas" },
@@ -35,7 +35,7 @@ static char *first_stranger(const struct rows *rows, const struct toolkit *toolk
 	return NULL;
 }
 
-static char *loaded_path(const struct rows *rows, const struct library *library)
+static char *loaded_path(const struct rows *rows, const struct library_test *library)
 {
 	auto_free char *prefix = xasprintf("lib%s.so", library->link);
 	array_each (row, rows)
@@ -55,7 +55,7 @@ static void fail(struct verdict *verdict, struct library_result *result, const c
 	        "%s", fix);
 }
 
-static void try_library(struct library_result *result, const struct library *library,
+static void try_library(struct library_result *result, const struct library_test *library,
                         struct verdict *verdict, const struct test_build *test, bool has_gpu)
 {
 	static const char repair[] = "run 'cudaenv verify', or install the library again";

@@ -49,7 +49,7 @@ static bool libraries_load(struct market *market, const struct wants *wants, str
 		auto_components found = { 0 };
 		auto_error why = { 0 };
 		if (want->from_wheel || !is_library(want->name) ||
-		    !str_eq(library_field(want->name, LIBRARY_REBUILT), "yes"))
+		    !library_named(want->name)->rebuilt)
 			continue;
 		struct wanted_library latest = { want->name, .version = spec_of("latest") };
 		if (!sources_library(&market->query, market->sources, &latest, release, &found,

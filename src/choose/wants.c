@@ -4,8 +4,8 @@
 
 static void add(struct wants *wants, struct want want, struct version release)
 {
-	const struct strlist *part = rows_find(asset_table("parts"), want.name);
-	want.name = part ? part->items[0] : library_field(want.name, LIBRARY_NAME);
+	const struct part *part = part_named(want.name);
+	want.name = part ? part->name : library_named(want.name)->name;
 	/* Its header was in nvprof before. */
 	if (str_eq(want.name, "profiler_api") && !part_is_in(want.name, release))
 		want.name = "nvprof";

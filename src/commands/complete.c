@@ -23,11 +23,11 @@ static void add_values(struct strlist *found, const struct command_option *optio
 	auto_strlist values = { 0 };
 	if (strchr(option->value, '|'))
 		strlist_words(&values, option->value, "|");
-	for (size_t i = 0; i < 2 && str_eq(option->name, "with"); i++) {
-		const struct rows *table = asset_table(i ? "libraries" : "parts");
-		array_each (row, table)
-			strlist_add(&values,
-			            str_eq(row->items[0], "driver") ? "gcc" : row->items[0]);
+	if (str_eq(option->name, "with")) {
+		array_each (part, parts_table())
+			strlist_add(&values, part_is_driver(part) ? PART_GCC : part->name);
+		array_each (library, libraries_table())
+			strlist_add(&values, library->name);
 	}
 	const char *comma = strrchr(word, ',');
 	strlist_each (value, &values)

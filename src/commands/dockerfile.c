@@ -72,9 +72,8 @@ static const char *default_base(const struct strlist *majors)
 static char *locked_name(const struct lockfile *lock)
 {
 	struct identity identity = identity_of(lock->exact.version.text);
-	const struct rows *libraries = asset_table("libraries");
-	array_each (row, libraries) {
-		const struct wanted_library *locked = request_library(&lock->exact, row->items[0]);
+	array_each (row, libraries_table()) {
+		const struct wanted_library *locked = request_library(&lock->exact, row->name);
 		if (locked)
 			identity_add_library(&identity, locked->name,
 			                     version_of(locked->version.text));

@@ -26,7 +26,7 @@ static char *reason_line(const struct want *want)
 static bool is_written(const struct want *want)
 {
 	return !want->from_wheel && !want->needed_by &&
-	       (!is_library(want->name) || library_field(want->name, LIBRARY_ASK));
+	       (!is_library(want->name) || library_named(want->name)->ask);
 }
 
 static bool add_components(struct draft *draft, struct error *err)

@@ -111,7 +111,7 @@ bool draft_remove_item(struct draft *draft, const char *item, struct error *err)
 	const char *part = request.parts.count ? request.parts.items[0] : NULL;
 	if (part && draft_has_component(draft, part))
 		return draft_set_component(draft, part, false, err);
-	const struct strlist *row = part ? rows_find(asset_table("parts"), part) : NULL;
+	const struct part *row = part ? part_named(part) : NULL;
 	error_set(err, "'%s' does not name '%s'", draft->path, name);
 	if (row && part_profile(row) == PROFILE_DEFAULT)
 		return error_hint(

@@ -201,7 +201,7 @@ enum status session_cannot_run(const struct session *session, const char *progra
 {
 	bool missing = errno == ENOENT;
 	error_errno(err, "cannot run '%s'", program);
-	if (missing && session->selection.toolkit.name && part_matching(PART_PROGRAMS, program))
+	if (missing && session->selection.toolkit.name && part_of_program(program))
 		free(toolkit_program(&session->selection.toolkit, program, err));
 	else
 		error_hint(err, "%s",

@@ -100,7 +100,7 @@ static void ask_like(struct request *request, const struct toolkit *toolkit)
 	auto_error ignored = { 0 };
 	request->profile = toolkit->record.profile;
 	strlist_each (part, &toolkit->record.parts)
-		if (rows_find(asset_table("parts"), part) && !request_wants_part(request, part))
+		if (part_named(part) && !request_wants_part(request, part))
 			strlist_add(&request->hoped, part);
 	array_each (library, &toolkit->identity) {
 		auto_free char *major = version_text(library->version, 1);

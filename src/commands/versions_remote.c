@@ -85,7 +85,7 @@ static bool list_components(struct invocation *call, struct source_query *query,
 	auto_rows table = { 0 };
 	table_row(&table, "--with", "PROFILE", "DOWNLOAD", "COMPONENT", "VERSION");
 	strlist_each (name, &recipe.record.parts) {
-		const struct strlist *part = rows_find(asset_table("parts"), name);
+		const struct part *part = part_named(name);
 		const char *profile =
 		        str_or(profile_name(part ? part_profile(part) : PROFILE_FULL), NULL);
 		array_each (component, &recipe.record.components) {

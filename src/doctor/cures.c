@@ -32,7 +32,7 @@ void cure_by_switching(struct finding *finding, const struct patient *patient, c
 static bool are_parts(const struct strlist *items)
 {
 	strlist_each (item, items)
-		if (!rows_find(asset_table("parts"), item))
+		if (!part_named(item))
 			return false;
 	return items->count > 0;
 }

@@ -110,7 +110,7 @@ void cure_missing_library(struct finding *finding, const struct settings *settin
 		            "install the NVIDIA driver, or start the container with --gpus all");
 		return;
 	}
-	if (is_library(part) && !library_field(part, LIBRARY_ASK)) {
+	if (is_library(part) && !library_named(part)->ask) {
 		finding_fix(finding,
 		            "download its archive, then run 'cudaenv install --with ./FILE'");
 		return;
@@ -153,7 +153,7 @@ static char *release_of_library(const struct loaded *library)
 	auto_free char *home = dir ? home_of_library_dir(dir) : NULL;
 	const struct strlist *row = cuda_library(library->name);
 	bool is_part = row && !str_eq(row_field(row, SONAME_PART), "driver") &&
-	               rows_find(asset_table("parts"), row_field(row, SONAME_PART));
+	               part_named(row_field(row, SONAME_PART));
 	return home && is_part ? home_minor(home) : xstrdup("");
 }
 

@@ -105,9 +105,9 @@ void follow_package(struct inquiry *inquiry, const char *subject)
 
 void follow_program(struct inquiry *inquiry, const char *subject)
 {
-	const struct strlist *part = part_matching(PART_PROGRAMS, subject);
+	const struct part *part = part_of_program(subject);
 	if (part)
-		note_if_missing(inquiry, part->items[0]);
+		note_if_missing(inquiry, part->name);
 }
 
 static char *item_for(struct inquiry *inquiry, const char *part)
@@ -127,7 +127,7 @@ void conclude_missing(struct inquiry *inquiry)
 	auto_strlist items = { 0 };
 	strlist_each (part, &inquiry->missing) {
 		strlist_add(&titles, part_title(part));
-		if (!is_library(part) || library_field(part, LIBRARY_ASK))
+		if (!is_library(part) || library_named(part)->ask)
 			strlist_take(&items, item_for(inquiry, part));
 	}
 	if (!titles.count)

@@ -37,7 +37,7 @@ bool library_resolve(struct source_query *query, const struct goal *goal,
 	enum source_id only = locked.count ? locked.items[0].source : goal->source;
 	struct source_list sources = sources_chosen(query->settings, only);
 	/* conda's own build may not load here, and then another source's is worth having. */
-	if (!locked.count && str_eq(library_field(wanted->name, LIBRARY_REBUILT), "yes"))
+	if (!locked.count && library_named(wanted->name)->rebuilt)
 		for (size_t i = 0; i < query->settings->sources.count; i++)
 			source_list_add(&sources, query->settings->sources.items[i]);
 
@@ -127,7 +127,7 @@ static bool plan_library(struct source_query *query, const struct goal *goal,
 	const struct component *taken = &libraries->items[libraries->count - 1];
 	if (taken->source != SOURCE_FILE)
 		report(REPORT_NOTE, "%s; keeping to %s %s, which is installed", err->message,
-		       library_field(wanted->name, LIBRARY_TITLE), taken->version);
+		       library_named(wanted->name)->title, taken->version);
 	error_release(err);
 	return true;
 }

@@ -76,10 +76,9 @@ static void note_fixed_path(const struct file *file, const char *line)
 /* A build file that speaks of a library under a condition has made it a choice. */
 static void note_optional_libraries(const struct file *file, const char *line)
 {
-	const struct rows *libraries = asset_table("libraries");
-	array_each (row, libraries)
-		if (file->certainty != CERTAIN && strcasestr(line, row->items[0]))
-			note_use(file, row->items[0], true, "names", row->items[0]);
+	array_each (row, libraries_table())
+		if (file->certainty != CERTAIN && strcasestr(line, row->name))
+			note_use(file, row->name, true, "names", row->name);
 }
 
 static void note_frameworks(const struct file *file, const char *line)

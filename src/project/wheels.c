@@ -32,10 +32,10 @@ bool wheels_have_part(const struct python *python, unsigned major, const char *p
 {
 	auto_strlist dirs = { 0 };
 	auto_strlist markers = { 0 };
-	const struct strlist *row = rows_find(asset_table("parts"), part);
+	const struct part *row = part_named(part);
 	wheel_dirs(python, major, &dirs);
 	if (row)
-		strlist_words(&markers, row_field(row, PART_MARKER), " ");
+		strlist_words(&markers, row->marker, " ");
 	else
 		strlist_addf(&markers, "include/%s.h", part);
 	strlist_each (dir, &dirs)

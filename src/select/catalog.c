@@ -2,6 +2,13 @@
 
 #include <strings.h>
 
+DEFINE_TABLE(parts, struct part, COLUMN(name), COLUMN(profile), COLUMN(manifest), COLUMN(ask),
+             COLUMN(keep), COLUMN(programs), COLUMN(marker), COLUMN(always), COLUMN(needs),
+             COLUMN(releases))
+DEFINE_TABLE(libraries, struct library, COLUMN(name), COLUMN(title), COLUMN(product),
+             COLUMN(component), COLUMN(ask), COLUMN(keep), COLUMN(file), COLUMN(rebuilt),
+             COLUMN(needs))
+
 static const char *const profile_names[] = { "", "minimal", "default", "full", "" };
 
 enum profile profile_of(const char *word)
@@ -17,65 +24,89 @@ const char *profile_name(enum profile profile)
 	return profile_names[profile];
 }
 
-static const struct strlist *matching(const char *table, size_t column, const char *text)
+const struct part *part_named(const char *name)
 {
-	const struct rows *rows = asset_table(table);
-	array_each (row, rows)
-		if (!str_eq(text, "-") && str_matches(row_field(row, column), text))
-			return row;
+	array_each (part, parts_table())
+		if (str_eq(part->name, name))
+			return part;
 	return NULL;
 }
 
-const struct strlist *part_matching(enum part_column column, const char *text)
+const struct part *part_of_manifest_key(const char *key)
 {
-	return matching("parts", column, text);
+	array_each (part, parts_table())
+		if (str_matches(part->manifest, key))
+			return part;
+	return NULL;
 }
 
-const struct strlist *library_matching(enum library_column column, const char *text)
+const struct part *part_of_program(const char *program)
 {
-	return matching("libraries", column, text);
+	array_each (part, parts_table())
+		if (str_matches(part->programs, program))
+			return part;
+	return NULL;
 }
 
-enum profile part_profile(const struct strlist *part)
+const struct library *library_named(const char *name)
 {
-	enum profile profile = profile_of(row_field(part, PART_PROFILE));
+	array_each (library, libraries_table())
+		if (str_eq(library->name, name))
+			return library;
+	return NULL;
+}
+
+const struct library *library_of_archive(const char *file)
+{
+	array_each (library, libraries_table())
+		if (str_matches(library->file, file))
+			return library;
+	return NULL;
+}
+
+enum profile part_profile(const struct part *part)
+{
+	enum profile profile = profile_of(part->profile);
 	return profile == PROFILE_UNSET ? PROFILE_NONE : profile;
 }
 
-const char *library_field(const char *library, enum library_column column)
+bool part_is_driver(const struct part *part)
 {
-	const char *field = row_field(rows_find(asset_table("libraries"), library), column);
-	return str_eq(field, "-") ? NULL : field;
+	return str_eq(part->profile, "driver");
 }
 
 bool is_library(const char *name)
 {
-	return rows_find(asset_table("libraries"), name) != NULL;
+	return library_named(name) != NULL;
 }
 
 const char *part_of_package(const char *package)
 {
-	const struct strlist *row = part_matching(PART_KEEP, package);
-	if (!row)
-		row = library_matching(LIBRARY_KEEP, package);
-	return row ? row->items[0] : NULL;
+	array_each (part, parts_table())
+		if (str_matches(part->keep, package))
+			return part->name;
+	array_each (library, libraries_table())
+		if (str_matches(library->keep, package))
+			return library->name;
+	return NULL;
 }
 
-bool part_is_in(const char *part, struct version release)
+bool part_is_in(const char *name, struct version release)
 {
-	const struct strlist *row = rows_find(asset_table("parts"), part);
-	if (!row || str_eq(row_field(row, PART_RELEASES), "-"))
+	const struct part *part = part_named(name);
+	if (!part || !part->releases)
 		return true;
-	struct spec releases = spec_of(row_field(row, PART_RELEASES));
+	struct spec releases = spec_of(part->releases);
 	return spec_matches(&releases, release);
 }
 
 static const char *direct_needs(const char *name)
 {
-	const struct strlist *row = rows_find(asset_table("parts"), name);
-	if (is_library(name))
-		return library_field(name, LIBRARY_NEEDS);
-	return row && !str_eq(row_field(row, PART_NEEDS), "-") ? row_field(row, PART_NEEDS) : NULL;
+	const struct library *library = library_named(name);
+	if (library)
+		return library->needs;
+	const struct part *part = part_named(name);
+	return part ? part->needs : NULL;
 }
 
 void parts_needed_by(const char *name, struct version release, struct strlist *parts)

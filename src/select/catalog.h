@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/rows.h"
-#include "base/version.h"
+#include "base/table.h"
 
 /* Each profile includes those before it. */
 enum profile {
@@ -14,42 +14,36 @@ enum profile {
 	PROFILE_NONE, /* of a part that no profile has; a request for it gets every part */
 };
 
-enum part_column {
-	PART_NAME,
-	PART_PROFILE,
-	PART_MANIFEST,
-	PART_ASK,
-	PART_KEEP,
-	PART_PROGRAMS,
-	PART_MARKER,
-	PART_ALWAYS,
-	PART_NEEDS,
-	PART_RELEASES,
+/* The tables explain these members. */
+struct part {
+	const char *name, *profile, *manifest, *ask, *keep, *programs, *marker;
+	bool always;
+	const char *needs, *releases;
 };
+DECLARE_TABLE(parts, struct part);
 
-enum library_column {
-	LIBRARY_NAME,
-	LIBRARY_TITLE,
-	LIBRARY_PRODUCT,
-	LIBRARY_COMPONENT,
-	LIBRARY_ASK,
-	LIBRARY_KEEP,
-	LIBRARY_FILE,
-	LIBRARY_REBUILT,
-	LIBRARY_NEEDS,
+struct library {
+	const char *name, *title, *product, *component, *ask, *keep, *file;
+	bool rebuilt;
+	const char *needs;
 };
+DECLARE_TABLE(libraries, struct library);
 
 /* PROFILE_UNSET for any other word. */
 enum profile profile_of(const char *word);
 const char *profile_name(enum profile profile);
 
-/* The first row whose patterns in that column match text, or NULL. */
-const struct strlist *part_matching(enum part_column column, const char *text);
-const struct strlist *library_matching(enum library_column column, const char *text);
+/* Each of these gives the first row that fits, or NULL. */
+const struct part *part_named(const char *name);
+const struct part *part_of_manifest_key(const char *key);
+const struct part *part_of_program(const char *program);
+const struct library *library_named(const char *name);
+/* For the name of a downloaded archive, in lower case. */
+const struct library *library_of_archive(const char *file);
 
-enum profile part_profile(const struct strlist *part);
-/* A column of a library that is known to exist; NULL where the table has "-". */
-const char *library_field(const char *library, enum library_column column);
+enum profile part_profile(const struct part *part);
+/* Whether it stands for the driver's components, which cudaenv never installs. */
+bool part_is_driver(const struct part *part);
 
 bool is_library(const char *name);
 /* The part or library whose files a conda package holds, or NULL. */
@@ -59,4 +53,4 @@ const char *part_of_package(const char *package);
  * them. */
 void parts_needed_by(const char *name, struct version release, struct strlist *parts);
 /* False only where the table knows that the release lacks it. */
-bool part_is_in(const char *part, struct version release);
+bool part_is_in(const char *name, struct version release);

@@ -51,8 +51,8 @@ struct reading {
 static const char *library_of(const struct lockfile *lock, const char *component)
 {
 	array_each (library, &lock->exact.libraries)
-		if (str_eq(library_field(library->name, LIBRARY_COMPONENT), component) ||
-		    str_matches(library_field(library->name, LIBRARY_KEEP), component))
+		if (str_eq(library_named(library->name)->component, component) ||
+		    str_matches(library_named(library->name)->keep, component))
 			return library->name;
 	return NULL;
 }
@@ -302,9 +302,8 @@ char *lockfile_text(struct lockfile *lock)
 	              lock->request, lock->exact.version.text, source_name(lock->source));
 	if (lock->exact.gcc)
 		strbuf_printf(&text, "gcc = %d\n", lock->exact.gcc);
-	const struct rows *libraries = asset_table("libraries");
-	array_each (row, libraries) {
-		const struct wanted_library *locked = request_library(&lock->exact, row->items[0]);
+	array_each (row, libraries_table()) {
+		const struct wanted_library *locked = request_library(&lock->exact, row->name);
 		if (locked)
 			write_library(&text, lock, locked);
 	}

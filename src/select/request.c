@@ -19,15 +19,15 @@ bool request_add_part(struct request *request, const char *word, struct error *e
 		error_set(err, "'%.60s' is not the name of a component", word);
 		return error_as(err, ERROR_USAGE);
 	}
-	const struct strlist *part = rows_find(asset_table("parts"), name);
-	part = part ? part : part_matching(PART_MANIFEST, name);
-	part = part ? part : part_matching(PART_PROGRAMS, name);
-	if (part && str_eq(row_field(part, PART_PROFILE), "driver")) {
+	const struct part *part = part_named(name);
+	part = part ? part : part_of_manifest_key(name);
+	part = part ? part : part_of_program(name);
+	if (part && part_is_driver(part)) {
 		error_set(err, "'%s' belongs to the driver, which cudaenv never installs", name);
 		error_hint(err, "install the driver with your distribution's packages");
 		return error_as(err, ERROR_USAGE);
 	}
-	strlist_add_once(&request->parts, part ? row_field(part, PART_NAME) : name);
+	strlist_add_once(&request->parts, part ? part->name : name);
 	strlist_sort(&request->parts);
 	return true;
 }
@@ -38,7 +38,7 @@ static struct wanted_library *slot_for(struct request *request, const char *libr
 		if (str_eq(wanted->name, library))
 			return wanted;
 	struct wanted_library *wanted = array_push(&request->libraries);
-	wanted->name = library_field(library, LIBRARY_NAME);
+	wanted->name = library_named(library)->name;
 	return wanted;
 }
 
@@ -70,20 +70,19 @@ const struct wanted_library *request_library(const struct request *request, cons
 	return NULL;
 }
 
-bool request_wants(const struct request *request, const struct strlist *part)
+bool request_wants(const struct request *request, const struct part *part)
 {
 	enum profile profile =
 	        request->profile == PROFILE_UNSET ? PROFILE_DEFAULT : request->profile;
-	if (str_eq(row_field(part, PART_PROFILE), "driver"))
+	if (part_is_driver(part))
 		return false;
-	return part_profile(part) <= profile ||
-	       strlist_has(&request->hoped, row_field(part, PART_NAME)) ||
-	       strlist_has(&request->parts, row_field(part, PART_NAME));
+	return part_profile(part) <= profile || strlist_has(&request->hoped, part->name) ||
+	       strlist_has(&request->parts, part->name);
 }
 
 bool request_wants_part(const struct request *request, const char *name)
 {
-	const struct strlist *part = rows_find(asset_table("parts"), name);
+	const struct part *part = part_named(name);
 	if (part)
 		return request_wants(request, part);
 	if (is_library(name))
@@ -130,9 +129,8 @@ void request_words(const struct request *request, struct strlist *words)
 	}
 	auto_strlist with = { 0 };
 	strlist_merge(&with, &request->parts);
-	const struct rows *libraries = asset_table("libraries");
-	array_each (row, libraries) {
-		const struct wanted_library *wanted = request_library(request, row->items[0]);
+	array_each (row, libraries_table()) {
+		const struct wanted_library *wanted = request_library(request, row->name);
 		if (wanted)
 			strlist_addf(&with, "%s@%s", wanted->name, wanted->version.text);
 	}

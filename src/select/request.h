@@ -37,7 +37,7 @@ struct wanted_library *request_add_library(struct request *request, const char *
 const struct wanted_library *request_library(const struct request *request, const char *library);
 
 /* Whether it wants that part of the catalog installed. The driver's never are. */
-bool request_wants(const struct request *request, const struct strlist *part);
+bool request_wants(const struct request *request, const struct part *part);
 
 /* The same by name, also for a library, and for a part that the catalog lacks. */
 bool request_wants_part(const struct request *request, const char *name);

@@ -61,11 +61,11 @@ const char *toolkit_origin(const struct toolkit *toolkit)
 	return str_or(toolkit->record.origin, toolkit->path);
 }
 
-static bool has_marker(const struct toolkit *toolkit, const struct strlist *part)
+static bool has_marker(const struct toolkit *toolkit, const struct part *part)
 {
 	auto_strlist patterns = { 0 };
 	auto_strlist found = { 0 };
-	strlist_words(&patterns, row_field(part, PART_MARKER), " ");
+	strlist_words(&patterns, part->marker, " ");
 	strlist_each (pattern, &patterns) {
 		auto_free char *per_target = path_join("targets/*", pattern);
 		path_glob(toolkit->path, pattern, &found);
@@ -83,7 +83,7 @@ bool toolkit_has_part(const struct toolkit *toolkit, const char *part)
 		return true;
 	if (toolkit_is_installed(toolkit))
 		return strlist_has(&toolkit->record.parts, part);
-	const struct strlist *row = rows_find(asset_table("parts"), part);
+	const struct part *row = part_named(part);
 	return row && has_marker(toolkit, row);
 }
 
@@ -94,10 +94,8 @@ bool toolkit_has_parts(const struct toolkit *toolkit, const struct request *requ
 			return false;
 	if (toolkit_is_installed(toolkit) || request->profile == PROFILE_UNSET)
 		return toolkit->record.profile >= request->profile;
-	const struct rows *parts = asset_table("parts");
-	array_each (part, parts)
-		if (str_eq(row_field(part, PART_ALWAYS), "yes") && request_wants(request, part) &&
-		    !has_marker(toolkit, part))
+	array_each (part, parts_table())
+		if (part->always && request_wants(request, part) && !has_marker(toolkit, part))
 			return false;
 	return true;
 }
@@ -107,7 +105,7 @@ char *toolkit_program(const struct toolkit *toolkit, const char *tool, struct er
 	auto_free char *path = xasprintf("%s/bin/%s", toolkit->path, tool);
 	if (!strchr(tool, '/') && path_is_program(path))
 		return str_steal(&path);
-	const struct strlist *part = part_matching(PART_PROGRAMS, tool);
+	const struct part *part = part_of_program(tool);
 	if (!strchr(tool, '/') && path_exists(path) && !path_is_dir(path)) {
 		error_set(err, "'%s' of CUDA %s cannot be executed", path, toolkit->name);
 		error_hint(
@@ -116,11 +114,10 @@ char *toolkit_program(const struct toolkit *toolkit, const char *tool, struct er
 		return NULL;
 	}
 	error_set(err, "CUDA %s has no '%s'", toolkit->name, tool);
-	if (part && strlist_has(&toolkit->record.parts, part->items[0]))
+	if (part && strlist_has(&toolkit->record.parts, part->name))
 		error_hint(err, "run 'cudaenv verify --repair'");
 	else if (part && toolkit_is_installed(toolkit))
-		error_hint(err, "run 'cudaenv install %s --with %s'", toolkit->name,
-		           part->items[0]);
+		error_hint(err, "run 'cudaenv install %s --with %s'", toolkit->name, part->name);
 	else
 		error_hint(err, "its programs are in %s/bin", toolkit->path);
 	return NULL;

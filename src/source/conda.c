@@ -272,23 +272,23 @@ static bool solve_toolkit(struct source_query *query, const struct request *requ
 	bool whole = query->lock && query->lock->state == LOCK_CURRENT;
 	add_locked_specs(locked, whole ? &(struct request){ .profile = PROFILE_NONE } : request,
 	                 &specs);
-	const struct rows *parts = asset_table("parts");
-	array_each (part, parts) {
-		auto_free char *names = str_substitute(row_field(part, PART_ASK), "ARCH",
-		                                       conda_subdir(query->platform));
+	array_each (part, parts_table()) {
+		if (!part->ask || !request_wants(request, part))
+			continue;
+		auto_free char *names =
+		        str_substitute(part->ask, "ARCH", conda_subdir(query->platform));
 		auto_strlist packages = { 0 };
-		if (request_wants(request, part) && !str_eq(names, "-"))
-			strlist_words(&packages, names, " ");
+		strlist_words(&packages, names, " ");
 		strlist_each (package, &packages)
 			if (!components_find(locked, package))
 				add_spec(query, release, package,
 				         packages.count == 1 &&
-				                 (strlist_has(&request->parts, part->items[0]) ||
-				                  strlist_has(&request->hoped, part->items[0])),
+				                 (strlist_has(&request->parts, part->name) ||
+				                  strlist_has(&request->hoped, part->name)),
 				         &specs);
 	}
 
-	bool wants_static = request_wants(request, rows_find(parts, PART_STATIC));
+	bool wants_static = request_wants(request, part_named(PART_STATIC));
 	if (solve(query, &specs, NULL, &recipe->record.components, err) &&
 	    (!wants_static || add_static_twins(query, &recipe->record.components, err)))
 		return recipe->record.components.count ||
@@ -345,7 +345,7 @@ static bool is_for(const json_t *record, struct version toolkit)
 static const char *newest_that_loads(const json_t *records, const struct wanted_library *wanted,
                                      struct version toolkit, const char *newest, bool *doubtful)
 {
-	const char *title = library_field(wanted->name, LIBRARY_TITLE), *best = NULL;
+	const char *title = library_named(wanted->name)->title, *best = NULL;
 	unsigned have = (unsigned)host_libstdcxx(), least = 0;
 	size_t index;
 	json_t *record;
@@ -374,8 +374,8 @@ static const char *newest_that_loads(const json_t *records, const struct wanted_
 static bool conda_library(struct source_query *query, const struct wanted_library *wanted,
                           struct version toolkit, struct components *components, struct error *err)
 {
-	const char *package = library_field(wanted->name, LIBRARY_ASK);
-	const char *title = library_field(wanted->name, LIBRARY_TITLE);
+	const char *package = library_named(wanted->name)->ask;
+	const char *title = library_named(wanted->name)->title;
 	json_auto_t *records = conda_search(query->settings, query->platform, package, err);
 	if (!records && err->kind != ERROR_ABSENT)
 		return false;
@@ -396,7 +396,7 @@ static bool conda_library(struct source_query *query, const struct wanted_librar
 	array_each (locked, &lockfile_platform(query->lock, query->platform)->libraries)
 		if (str_eq(locked->part, wanted->name) && locked->source == SOURCE_CONDA)
 			strlist_take(&specs, conda_exact_spec(locked));
-	if (!specs.count && str_eq(library_field(wanted->name, LIBRARY_REBUILT), "yes"))
+	if (!specs.count && library_named(wanted->name)->rebuilt)
 		version = newest_that_loads(records, wanted, toolkit, version, &doubtful);
 	if (doubtful && query->only_what_loads) {
 		error_set(err,

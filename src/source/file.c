@@ -47,9 +47,9 @@ struct version archive_cuda(const char *name)
 bool library_file_request(struct request *request, const char *path, struct error *err)
 {
 	auto_free char *name = str_lower(xstrdup(path_base(path)));
-	const struct strlist *row = library_matching(LIBRARY_FILE, name);
+	const struct library *library = library_of_archive(name);
 	auto_free char *version = version_text(archive_version(name), 3);
-	if (!row || !*version) {
+	if (!library || !*version) {
 		error_set(err, "the name of '%s' does not tell which library and version it is",
 		          path);
 		error_hint(
@@ -57,7 +57,7 @@ bool library_file_request(struct request *request, const char *path, struct erro
 		        "keep the name that NVIDIA gave it, such as cudnn-linux-x86_64-8.9.7.29_cuda12-archive.tar.xz");
 		return error_as(err, ERROR_USAGE);
 	}
-	struct wanted_library *wanted = request_add_library(request, row->items[0], version, err);
+	struct wanted_library *wanted = request_add_library(request, library->name, version, err);
 	if (wanted)
 		str_replace(&wanted->file, xstrdup(path));
 	return wanted != NULL;
@@ -69,7 +69,7 @@ static bool file_library(struct source_query *query, const struct wanted_library
 	(void)query;
 	if (!wanted->file) {
 		error_set(err, "%s is in no source that cudaenv can fetch from",
-		          library_field(wanted->name, LIBRARY_TITLE));
+		          library_named(wanted->name)->title);
 		error_hint(
 		        err,
 		        "download its archive from NVIDIA, and run 'cudaenv install --with ./ARCHIVE'");

@@ -153,13 +153,12 @@ bool manifest_toolkit(const json_t *manifest, const char *platform, struct versi
 	const char *key;
 	json_t *entry;
 	json_object_foreach ((json_t *)manifest, key, entry) {
-		const struct strlist *part = part_matching(PART_MANIFEST, key);
+		const struct part *part = part_of_manifest_key(key);
 		const json_t *leaf = leaf_for(entry, platform, release);
 		if (!leaf ||
 		    !(part ? request_wants(request, part) : wants_unknown(key, entry, request)))
 			continue;
-		if (add_leaf(components, "cuda", key, part ? row_field(part, PART_NAME) : key,
-		             entry, leaf, err))
+		if (add_leaf(components, "cuda", key, part ? part->name : key, entry, leaf, err))
 			continue;
 		if (part || strlist_has(&request->parts, key))
 			return false;
@@ -192,18 +191,18 @@ bool manifest_library(const json_t *manifest, const char *library, const char *p
                       struct version toolkit, struct components *components, struct error *err)
 {
 	platform = platform_of_archives(platform, toolkit);
-	const char *key = library_field(library, LIBRARY_COMPONENT);
+	const char *key = library_named(library)->component;
 	const json_t *entry = json_object_get(manifest, key);
 	const json_t *builds = json_object_get(entry, platform);
 	const json_t *leaf = leaf_for(entry, platform, toolkit);
 	struct version version = version_of(text_of(entry, "version"));
 	if (leaf && version.count &&
 	    (leaf != builds || unlabelled_build_fits(library, version, toolkit)))
-		return add_leaf(components, library_field(library, LIBRARY_PRODUCT), key, library,
-		                entry, leaf, err);
+		return add_leaf(components, library_named(library)->product, key, library, entry,
+		                leaf, err);
 
 	auto_free char *number = version_text(version, 3);
-	const char *title = library_field(library, LIBRARY_TITLE);
+	const char *title = library_named(library)->title;
 	if (builds)
 		error_set(err, "%s %s has no build for CUDA %u", title, number, toolkit.part[0]);
 	else

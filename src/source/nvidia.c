@@ -85,9 +85,9 @@ static bool nvidia_toolkit(struct source_query *query, const struct request *req
 	auto_request whole = { 0 };
 	request_merge(&whole, request);
 	array_each (locked, &lockfile_platform(query->lock, query->platform)->toolkit) {
-		const struct strlist *part = part_matching(PART_MANIFEST, locked->name);
+		const struct part *part = part_of_manifest_key(locked->name);
 		if (part && query->lock->state == LOCK_CURRENT)
-			strlist_add_once(&whole.hoped, part->items[0]);
+			strlist_add_once(&whole.hoped, part->name);
 	}
 	return manifest_toolkit(manifest, query->platform, version_of(release), &whole,
 	                        &recipe->record.components, err) &&
@@ -97,13 +97,12 @@ static bool nvidia_toolkit(struct source_query *query, const struct request *req
 static bool try_library(struct source_query *query, const char *library, const char *label,
                         struct version toolkit, struct components *components, struct error *err)
 {
-	json_auto_t *manifest = load(query, library_field(library, LIBRARY_PRODUCT), label, err);
+	json_auto_t *manifest = load(query, library_named(library)->product, label, err);
 	if (!manifest ||
 	    !manifest_library(manifest, library, query->platform, toolkit, components, err) ||
 	    !stay_on_mirror(query, components, err))
 		return false;
-	strlist_take(&query->manifests,
-	             manifest_location(library_field(library, LIBRARY_PRODUCT), label));
+	strlist_take(&query->manifests, manifest_location(library_named(library)->product, label));
 	return true;
 }
 
@@ -130,7 +129,7 @@ static void suggest_builds(struct source_query *query, const char *library,
 static bool nvidia_library(struct source_query *query, const struct wanted_library *wanted,
                            struct version toolkit, struct components *components, struct error *err)
 {
-	const char *product = library_field(wanted->name, LIBRARY_PRODUCT);
+	const char *product = library_named(wanted->name)->product;
 
 	auto_strlist labels = { 0 };
 	if (!list_labels(query, product, &labels, err) && err->kind != ERROR_ABSENT)
@@ -153,8 +152,8 @@ static bool nvidia_library(struct source_query *query, const struct wanted_libra
 	}
 	auto_free char *mirror = mirror_name(query->settings);
 	if (!err->message)
-		return source_lacks(mirror, library_field(wanted->name, LIBRARY_TITLE),
-		                    &wanted->version, &labels, err);
+		return source_lacks(mirror, library_named(wanted->name)->title, &wanted->version,
+		                    &labels, err);
 	suggest_builds(query, wanted->name, &labels, toolkit, err);
 	return false;
 }

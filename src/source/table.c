@@ -167,9 +167,8 @@ static bool has_every_part(const struct request *request, const struct recipe *r
 		    recipe->record.source == SOURCE_RUNFILE || str_eq(part, PART_STATIC))
 			continue;
 		auto_strlist known = { 0 };
-		const struct rows *parts = asset_table("parts");
-		array_each (row, parts)
-			strlist_add(&known, row->items[0]);
+		array_each (row, parts_table())
+			strlist_add(&known, row->name);
 		const char *closest = strlist_has(&known, part) ? NULL : str_closest(part, &known);
 		error_set(err, "CUDA %s from %s has no component '%s' for %s",
 		          recipe->identity.base, source_name(recipe->record.source), part,
@@ -218,10 +217,9 @@ bool sources_library(struct source_query *query, struct source_list sources,
                      const struct wanted_library *wanted, struct version toolkit,
                      struct components *components, struct error *err)
 {
-	if (wanted->file || !library_field(wanted->name, LIBRARY_ASK))
+	if (wanted->file || !library_named(wanted->name)->ask)
 		return file_source.library(query, wanted, toolkit, components, err);
-	if (sources.count > 1 && !query->only_what_loads &&
-	    str_eq(library_field(wanted->name, LIBRARY_REBUILT), "yes")) {
+	if (sources.count > 1 && !query->only_what_loads && library_named(wanted->name)->rebuilt) {
 		/* A later source's build that loads here is better than the first one's that does
 		 * not. */
 		query->only_what_loads = true;

@@ -84,9 +84,8 @@ static void add_debian(struct recipe *recipe, const char *own)
 	add_matches(recipe, "bin", own, "bin/nvcc bin/crt");
 	add_link(recipe, "bin/nvcc.profile", "/dev/null");
 	add_matches(recipe, "bin", bin, "__nvcc_device_query");
-	const struct rows *parts = asset_table("parts");
-	array_each (part, parts)
-		add_matches(recipe, "bin", bin, row_field(part, PART_PROGRAMS));
+	array_each (part, parts_table())
+		add_matches(recipe, "bin", bin, part->programs);
 	add_matches(recipe, "nvvm/bin", own, "bin/cicc");
 	add_matches(recipe, "nvvm", own, "libdevice");
 	add_matches(recipe, "include", include, headers);

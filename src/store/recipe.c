@@ -22,13 +22,12 @@ void recipe_set_release(struct recipe *recipe, const char *release)
 void recipe_set_libraries(struct recipe *recipe, const struct components *components)
 {
 	struct components all = { 0 };
-	const struct rows *libraries = asset_table("libraries");
 	array_each (component, &recipe->record.components)
 		if (!component_is_library(component))
 			components_add(&all, component);
-	array_each (row, libraries)
+	array_each (row, libraries_table())
 		if (components)
-			components_of_part(&all, components, row->items[0]);
+			components_of_part(&all, components, row->name);
 	components_release(&recipe->record.components);
 	recipe->record.components = all;
 	identity_drop_libraries(&recipe->identity);
@@ -37,13 +36,12 @@ void recipe_set_libraries(struct recipe *recipe, const struct components *compon
 struct identity recipe_identity(const struct recipe *recipe)
 {
 	struct identity identity = recipe->identity;
-	const struct rows *libraries = asset_table("libraries");
 	identity.count = 0;
-	array_each (row, libraries) {
+	array_each (row, libraries_table()) {
 		auto_components its = { 0 };
-		components_of_part(&its, &recipe->record.components, row->items[0]);
+		components_of_part(&its, &recipe->record.components, row->name);
 		if (its.count)
-			identity_add_library(&identity, row->items[0],
+			identity_add_library(&identity, row->name,
 			                     version_of(its.items[0].version));
 	}
 	return identity;

@@ -218,7 +218,7 @@ static bool fuzz_reader(const char *name, const char *text)
 		check_evidence(&tested->evidence);
 	array_each (used, &facts.used) {
 		check_evidence(&used->evidence);
-		assert(is_library(used->name) || rows_find(asset_table("parts"), used->name));
+		assert(is_library(used->name) || part_named(used->name));
 	}
 	check_evidence(&facts.fixed_path);
 	return true;

@@ -1,0 +1,75 @@
+#include "unit.h"
+
+#include "base/rows.h"
+#include "base/table.h"
+
+#define TABLES(X) X(parts) X(libraries)
+#define DECLARE_LAYOUT(name) const struct table_layout *name##_layout(void);
+#define LAYOUT(name) name##_layout(),
+TABLES(DECLARE_LAYOUT)
+
+struct pet {
+	const char *name;
+	int legs;
+	bool tame;
+	struct version since;
+};
+DECLARE_TABLE(pets, struct pet);
+DEFINE_TABLE(pets, struct pet, COLUMN(name), COLUMN(legs), COLUMN(tame), COLUMN(since))
+
+static char *fault_of(const struct table_layout *layout, const char *text)
+{
+	auto_table table = { 0 };
+	auto_error err = { 0 };
+	return table_parse(&table, layout, text, &err) ? NULL : str_steal(&err.message);
+}
+
+static void built_in(void)
+{
+	const struct table_layout *layouts[] = { TABLES(LAYOUT) };
+	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++)
+		SAME_FREE(fault_of(layouts[i], asset_text(layouts[i]->file)), NULL);
+}
+
+static void by_name(void)
+{
+	auto_table table = { 0 };
+	auto_error err = { 0 };
+	CU_ASSERT_FATAL(table_parse(
+	        &table, pets_layout(),
+	        "# Pets.\n# tame\tsince\tname\tlegs\nyes\t1.2\tcat\t4\n# wild\nno\t-\t-\t-\n",
+	        &err));
+	const struct pet *pets = table.rows;
+	CU_ASSERT_FATAL(table.count == 2);
+	SAME(pets[0].name, "cat");
+	SAME_FREE(version_text(pets[0].since, VERSION_PARTS), "1.2");
+	CU_ASSERT(pets[0].tame && pets[0].legs == 4);
+	CU_ASSERT(!pets[1].name && !pets[1].tame && !pets[1].legs && !pets[1].since.count);
+}
+
+static void faults(void)
+{
+	static const char *const cases[][2] = {
+		{ "# name\tlegs\ttame\ncat\t4\tyes\n", "no column 'since'" },
+		{ "# name\tleg\ttame\tsince\ncat\t4\tyes\t1\n", "unexpected column 'leg'" },
+		{ "# name\tname\tlegs\ttame\tsince\ncat\n", "unexpected column 'name'" },
+		{ "cat\t4\tyes\t1\n", "no column 'name'" },
+		{ "# name\tlegs\ttame\tsince\ncat\t4\tyes\n",
+		  ":2: '' does not suit the column 'since'" },
+		{ "# name\tlegs\ttame\tsince\ncat\t4\tyes\t1\tmore\n", "'more' is in no column" },
+		{ "# name\tlegs\ttame\tsince\ncat\t4\tYes\t1\n", "column 'tame'" },
+		{ "# name\tlegs\ttame\tsince\ncat\tfour\tyes\t1\n", "column 'legs'" },
+		{ "# name\tlegs\ttame\tsince\n", "no rows" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		auto_free char *fault = fault_of(pets_layout(), cases[i][0]);
+		HAS(fault, cases[i][1]);
+	}
+}
+
+CU_TestInfo tables_tests[] = {
+	{ "every built-in table fits its struct", built_in },
+	{ "columns are found by name, in any order", by_name },
+	{ "a missing, misspelt or ill-filled column is named", faults },
+	CU_TEST_INFO_NULL,
+};
