@@ -1,15 +1,15 @@
 #include "check/leads.h"
 
-#include "base/rows.h"
+#include "base/table.h"
 
 #include <regex.h>
 
-enum column {
-	COLUMN_LEAD,
-	COLUMN_SIGN,
-	COLUMN_SUBJECT,
-	COLUMN_CONTEXT,
+/* A row of share/tables/failures.tsv. */
+struct failure {
+	const char *lead, *sign, *subject, *context;
 };
+DECLARE_TABLE(failures, struct failure);
+DEFINE_TABLE(failures, struct failure, COLUMN(lead), COLUMN(sign), COLUMN(subject), COLUMN(context))
 
 enum {
 	LONGEST_LINE = 600, /* Longer ones are commands. */
@@ -85,11 +85,11 @@ static void add(struct leads *leads, enum lead_kind kind, const char *subject, s
 		*array_push(leads) = (struct lead){ kind, str_steal(&text) };
 }
 
-static void add_subjects(struct leads *leads, const struct strlist *row, const char *text,
+static void add_subjects(struct leads *leads, const struct failure *row, const char *text,
                          const char *at)
 {
 	regex_t pattern;
-	if (regcomp(&pattern, row_field(row, COLUMN_SUBJECT), REG_EXTENDED) != 0)
+	if (regcomp(&pattern, row->subject, REG_EXTENDED) != 0)
 		abort();
 	for (int lines = 0; at && lines < MOST_LINES; lines++) {
 		const char *start = at;
@@ -99,10 +99,10 @@ static void add_subjects(struct leads *leads, const struct strlist *row, const c
 		auto_free char *line = xstrndup(start, length < LONGEST_LINE ? length : 0);
 		regmatch_t groups[2];
 		if (regexec(&pattern, line, ARRAY_SIZE(groups), groups, 0) == 0)
-			add(leads, kind_named(row_field(row, COLUMN_LEAD)),
+			add(leads, kind_named(row->lead),
 			    line + (pattern.re_nsub ? groups[1].rm_so : 0),
 			    pattern.re_nsub ? (size_t)(groups[1].rm_eo - groups[1].rm_so) : 0);
-		at = strstr(start + length, row_field(row, COLUMN_SIGN));
+		at = strstr(start + length, row->sign);
 	}
 	regfree(&pattern);
 }
@@ -110,16 +110,13 @@ static void add_subjects(struct leads *leads, const struct strlist *row, const c
 void leads_find(struct leads *leads, const char *output, size_t length)
 {
 	auto_free char *text = plain_text(output, length);
-	const struct rows *table = asset_table("failures");
-	array_each (row, table) {
-		const char *at = strstr(text, row_field(row, COLUMN_SIGN));
-		const char *subject = row_field(row, COLUMN_SUBJECT);
-		const char *context = row_field(row, COLUMN_CONTEXT);
-		if (!at || (!str_eq(context, "-") && !strstr(text, context)))
+	array_each (row, failures_table()) {
+		const char *at = strstr(text, row->sign);
+		const char *subject = str_or(row->subject, "=");
+		if (!at || (row->context && !strstr(text, row->context)))
 			continue;
-		if (str_eq(subject, "-") || *subject == '=')
-			add(leads, kind_named(row_field(row, COLUMN_LEAD)), subject + 1,
-			    strlen(subject + 1));
+		if (*subject == '=')
+			add(leads, kind_named(row->lead), subject + 1, strlen(subject + 1));
 		else
 			add_subjects(leads, row, text, at);
 	}

@@ -133,7 +133,7 @@ static char *change_driver(const struct collision *collision, uint64_t constrain
 {
 	strlist_each (name, &collision->releases) {
 		struct needs changed = *collision->needs;
-		const char *driver = release_field(version_of(name), RELEASE_DRIVER);
+		const char *driver = release_facts(version_of(name))->driver;
 		changed.driver.cuda = release_of_driver(version_of(driver));
 		changed.driver.release = NULL;
 		bool newer =

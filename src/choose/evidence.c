@@ -23,9 +23,8 @@ static void cite(const struct explaining *it, const struct evidence *evidence, c
 static size_t count_allowed(const struct spec *allowed)
 {
 	size_t count = 0;
-	const struct rows *table = asset_table("releases");
-	array_each (row, table)
-		count += spec_matches(allowed, version_of(row->items[0]));
+	array_each (row, releases_table())
+		count += spec_matches(allowed, version_of(row->name));
 	return count;
 }
 

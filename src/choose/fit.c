@@ -11,9 +11,8 @@ enum {
 
 void known_releases(struct strlist *releases)
 {
-	const struct rows *table = asset_table("releases");
-	array_each (row, table)
-		strlist_add(releases, row->items[0]);
+	array_each (row, releases_table())
+		strlist_add(releases, row->name);
 }
 
 struct version first_release_for(int sm)
@@ -156,7 +155,7 @@ static int score(const struct needs *needs, uint64_t constraints, struct version
  */
 static bool knows_each_gpu(const struct needs *needs, struct version release)
 {
-	const char *targets = release_field(release, RELEASE_TARGETS);
+	const char *targets = release_facts(release)->targets;
 	array_each (gpu, &needs->driver.gpus)
 		if (targets && target_for(targets, gpu->sm) != gpu->sm)
 			return false;

@@ -8,6 +8,14 @@
 #include "select/selection.h"
 #include "source/gcc.h"
 
+/* A row of share/tables/gpus.tsv. */
+struct gpu_model {
+	int sm;
+	const char *patterns;
+};
+DECLARE_TABLE(gpus, struct gpu_model);
+DEFINE_TABLE(gpus, struct gpu_model, COLUMN(sm), COLUMN(patterns))
+
 static void add_gpu(struct driver *driver, const char *name, int sm)
 {
 	array_each (gpu, &driver->gpus)
@@ -27,12 +35,11 @@ static int sm_of_model(const char *model)
 			strbuf_puts(&name, word);
 	/* People say "4090" for an RTX 4090. */
 	static const char *const brands[] = { "", "rtx", "gtx" };
-	const struct rows *table = asset_table("gpus");
 	for (size_t i = 0; i < ARRAY_SIZE(brands); i++) {
 		auto_free char *whole = xasprintf("%s%s", brands[i], strbuf_text(&name));
-		array_each (row, table)
-			if (str_matches(row_field(row, 1), whole))
-				return str_to_int(row->items[0]);
+		array_each (row, gpus_table())
+			if (str_matches(row->patterns, whole))
+				return row->sm;
 	}
 	return 0;
 }
@@ -57,7 +64,7 @@ static bool describe_driver(struct driver *driver, const char *text, struct erro
 {
 	struct version number;
 	if (version_parse(text, &number) && number.count <= 3 && number.part[0] < 1000) {
-		bool is_cuda = number.count == 2 && release_field(number, RELEASE_NAME);
+		bool is_cuda = number.count == 2 && release_facts(number)->name;
 		driver->cuda = is_cuda ? number : release_of_driver(number);
 		driver->release = is_cuda ? NULL : xstrdup(text);
 	}

@@ -15,7 +15,7 @@ static void explain_gpus(struct recommendation *result, const struct needs *need
 {
 	array_each (gpu, &needs->driver.gpus) {
 		auto_free char *range = releases_with_target(gpu->sm, true);
-		const char *targets = release_field(version_of(result->version), RELEASE_TARGETS);
+		const char *targets = release_facts(version_of(result->version))->targets;
 		if (range)
 			strlist_addf(&result->reasons, "the %s (sm_%d) works with CUDA %s%s",
 			             gpu->name, gpu->sm, range,
@@ -39,7 +39,7 @@ static void explain_driver(struct recommendation *result, const struct needs *ne
 	const struct driver *driver = &needs->driver;
 	auto_free char *title = driver_title(driver);
 	auto_free char *cuda = version_text(driver->cuda, 2);
-	const char *full = release_field(release, RELEASE_DRIVER);
+	const char *full = release_facts(release)->driver;
 	if (!driver->cuda.count)
 		strlist_addf(&result->reasons, "%s; CUDA %s has full support from driver %s",
 		             needs->elsewhere ? "no driver was given"

@@ -17,10 +17,10 @@ static void add(struct wants *wants, struct want want, struct version release)
 }
 
 static void add_for_framework(struct wants *wants, const struct framework *framework,
-                              enum framework_use_column column, struct version release)
+                              const char *parts, struct version release)
 {
 	auto_strlist names = { 0 };
-	strlist_words(&names, framework_use(framework->kind, column), " ");
+	strlist_words(&names, parts, " ");
 	strlist_each (name, &names)
 		add(wants, (struct want){ name, .framework = framework }, release);
 }
@@ -51,15 +51,17 @@ void wants_list(struct wants *wants, const struct needs *needs, struct version r
 		bool is_run = built_against || needs->facts.pins.of[framework->kind].evidence;
 		is_extension = is_extension || built_against;
 		if (built_against)
-			add_for_framework(wants, framework, FRAMEWORK_TO_BUILD, release);
+			add_for_framework(wants, framework,
+			                  framework_use(framework->kind)->to_build, release);
 		if (is_run && !framework->own_libraries && !framework->cpu_only)
-			add_for_framework(wants, framework, FRAMEWORK_TO_RUN, release);
+			add_for_framework(wants, framework, framework_use(framework->kind)->to_run,
+			                  release);
 	}
 	/* The build itself may be what installs PyTorch. */
 	if (needs->facts.builds_against[FRAMEWORK_TORCH].file &&
 	    !needs->frameworks.of[FRAMEWORK_TORCH].evidence)
-		add_for_framework(wants, &needs->frameworks.of[FRAMEWORK_TORCH], FRAMEWORK_TO_BUILD,
-		                  release);
+		add_for_framework(wants, &needs->frameworks.of[FRAMEWORK_TORCH],
+		                  framework_use(FRAMEWORK_TORCH)->to_build, release);
 	array_each (want, wants)
 		want->from_wheel = is_extension &&
 		                   wheels_have_part(&needs->python, release.part[0], want->name);

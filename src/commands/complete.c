@@ -6,13 +6,13 @@ static void add_versions(struct strlist *found, enum argument_kind kind,
                          const struct settings *settings)
 {
 	auto_toolkits toolkits = { 0 };
-	const struct rows *releases = asset_table("releases");
+	const struct releases_table *releases = releases_table();
 	if (kind == ARGUMENTS_INSTALLED && settings->root)
 		toolkits_list(&toolkits, settings);
 	array_each (toolkit, &toolkits)
 		strlist_add_once(found, toolkit->name);
 	for (size_t i = releases->count; kind == ARGUMENTS_RELEASES && i-- > 0;)
-		strlist_add(found, releases->items[i].items[0]);
+		strlist_add(found, releases->items[i].name);
 	static const char *const words[] = { "", "latest system", "auto latest", "bash zsh fish" };
 	strlist_words(found, words[kind], " ");
 }

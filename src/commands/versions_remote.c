@@ -53,7 +53,7 @@ static bool list_releases(struct invocation *call, struct source_query *query,
 		bool installed = toolkit_find(&toolkit, &call->settings,
 		                              &(struct request){ .version = spec_of(release) }) &&
 		                 str_eq(toolkit.name, release);
-		const char *needs = release_field(version_of(release), RELEASE_DRIVER);
+		const char *needs = release_facts(version_of(release))->driver;
 		const char *phrase = NULL;
 		const char *runs = judge(version_of(release), &driver, &phrase);
 		table_row(&table, release, source, installed ? "yes" : NULL, needs, phrase);

@@ -116,7 +116,7 @@ static void follow_cpu_framework(struct inquiry *inquiry)
 
 static void follow_newer_system(struct inquiry *inquiry, const char *soname)
 {
-	const char *part = cuda_library(soname) ? row_field(cuda_library(soname), SONAME_PART) : "";
+	const char *part = cuda_library(soname) ? cuda_library(soname)->part : "";
 	unsigned major = inquiry->toolkit->version.part[0];
 	if (!identity_library(&inquiry->toolkit->identity, part).count)
 		return;
@@ -209,7 +209,7 @@ static bool asks_for_toolkit(const struct lead *lead)
 	       lead->kind == LEAD_FIXED_PATH || lead->kind == LEAD_CPU_FRAMEWORK ||
 	       (lead->kind == LEAD_HEADER &&
 	        (str_matches("cuda.h cuda_runtime*.h", lead->subject) ||
-	         part_used_by(USE_HEADERS, lead->subject)));
+	         part_of_header(lead->subject)));
 }
 
 static void follow_without_toolkit(struct inquiry *inquiry, const struct lead *lead)

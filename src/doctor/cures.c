@@ -80,7 +80,7 @@ void cure_by_repairing(struct finding *finding, const struct patient *patient)
 static bool serves(struct version release, const struct driver *driver, bool own_targets)
 {
 	auto_findings faults = { 0 };
-	const char *targets = release_field(release, RELEASE_TARGETS);
+	const char *targets = release_facts(release)->targets;
 	release_findings(release, NULL, driver, &faults);
 	array_each (gpu, &driver->gpus)
 		if (own_targets && targets && target_for(targets, gpu->sm) != gpu->sm)
@@ -91,10 +91,9 @@ static bool serves(struct version release, const struct driver *driver, bool own
 char *releases_for_machine(const struct driver *driver, bool own_targets)
 {
 	auto_strlist fitting = { 0 };
-	const struct rows *table = asset_table("releases");
-	array_each (row, table)
-		if (serves(version_of(row->items[0]), driver, own_targets))
-			strlist_add(&fitting, row->items[0]);
+	array_each (row, releases_table())
+		if (serves(version_of(row->name), driver, own_targets))
+			strlist_add(&fitting, row->name);
 	if (!fitting.count)
 		return NULL;
 	auto_free char *first = version_text(version_of(fitting.items[0]), 2);

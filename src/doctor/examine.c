@@ -49,11 +49,9 @@ static struct version release_of_ptx(struct version isa)
 /* The toolkit's major version, if the library's name tells it; else 0. */
 static unsigned major_of(const char *soname)
 {
-	const struct strlist *row = cuda_library(soname);
+	const struct soname *row = cuda_library(soname);
 	const char *number = strstr(soname, ".so.");
-	return row && number && str_eq(row_field(row, SONAME_NUMBERED), "yes")
-	               ? version_of(number + strlen(".so.")).part[0]
-	               : 0;
+	return row && number && row->numbered ? version_of(number + strlen(".so.")).part[0] : 0;
 }
 
 static unsigned major_needed(const struct link_map *map)
@@ -71,13 +69,13 @@ static unsigned major_needed(const struct link_map *map)
 /* The releases that have a library, as a version; NULL if nothing tells. */
 static char *releases_having(const char *soname, unsigned likely_major)
 {
-	const char *only = row_field(cuda_library(soname), SONAME_RELEASES);
+	const char *only = cuda_library(soname)->releases;
 	struct version number =
 	        version_of(strstr(soname, ".so.") ? strstr(soname, ".so.") + strlen(".so.") : NULL);
 	unsigned major = major_of(soname) ? major_of(soname) : likely_major;
 	if (major_of(soname) && major < 11)
 		return version_text(number, 2);
-	if (str_eq(only, "-"))
+	if (!only)
 		return major ? xasprintf("%u", major) : NULL;
 	struct spec allowed = spec_of(only);
 	if (!spec_matches(&allowed, (struct version){ { major, 8 }, 2 }) &&
@@ -91,7 +89,7 @@ static char *releases_having(const char *soname, unsigned likely_major)
 void cure_missing_library(struct finding *finding, const struct settings *settings,
                           const struct patient *patient, const char *soname, unsigned likely_major)
 {
-	const char *part = row_field(cuda_library(soname), SONAME_PART);
+	const char *part = cuda_library(soname)->part;
 	auto_free char *inside = path_join("lib64", soname);
 	auto_toolkits toolkits = { 0 };
 	toolkits_list(&toolkits, settings);
@@ -151,9 +149,8 @@ static char *release_of_library(const struct loaded *library)
 {
 	auto_free char *dir = library->binary.path ? path_parent(library->binary.path) : NULL;
 	auto_free char *home = dir ? home_of_library_dir(dir) : NULL;
-	const struct strlist *row = cuda_library(library->name);
-	bool is_part = row && !str_eq(row_field(row, SONAME_PART), "driver") &&
-	               part_named(row_field(row, SONAME_PART));
+	const struct soname *row = cuda_library(library->name);
+	bool is_part = row && !str_eq(row->part, "driver") && part_named(row->part);
 	return home && is_part ? home_minor(home) : xstrdup("");
 }
 
@@ -227,8 +224,7 @@ static void check_driver(const struct observations *observed, const struct link_
 		finding_fix(
 		        &out->items[before],
 		        "take a build or wheel for CUDA %u, or compile it again with that; or upgrade the driver to at least %s",
-		        alone.cuda.part[0],
-		        str_or(release_field(release, RELEASE_DRIVER), "the newest"));
+		        alone.cuda.part[0], str_or(release_facts(release)->driver, "the newest"));
 }
 
 /* As far as the file tells: by its machine code, else by its PTX, else the major version alone. */

@@ -67,7 +67,7 @@ void follow_header(struct inquiry *inquiry, const char *subject)
 	if (path_has(inquiry->toolkit->path, inside))
 		blame_search(inquiry, subject, "CPATH", "include");
 	else
-		note_if_missing(inquiry, part_used_by(USE_HEADERS, subject));
+		note_if_missing(inquiry, part_of_header(subject));
 }
 
 void follow_link(struct inquiry *inquiry, const char *subject)
@@ -75,7 +75,7 @@ void follow_link(struct inquiry *inquiry, const char *subject)
 	auto_free char *flag = xasprintf("-l%s", subject);
 	auto_free char *shared = xasprintf("lib64/lib%s.so", subject);
 	auto_free char *stub = xasprintf("lib64/stubs/lib%s.so", subject);
-	const char *part = part_used_by(USE_LINKS, subject);
+	const char *part = part_of_link_name(subject);
 	size_t limits = inquiry->limits.count;
 	follow_api(inquiry, flag);
 	if (inquiry->limits.count > limits)
@@ -100,7 +100,7 @@ void follow_link(struct inquiry *inquiry, const char *subject)
 void follow_package(struct inquiry *inquiry, const char *subject)
 {
 	auto_free char *name = str_lower(xstrdup(subject));
-	note_if_missing(inquiry, part_used_by(USE_PACKAGE, name));
+	note_if_missing(inquiry, part_of_cmake_package(name));
 }
 
 void follow_program(struct inquiry *inquiry, const char *subject)

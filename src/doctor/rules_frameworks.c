@@ -85,14 +85,15 @@ void rule_framework(const struct rule_run *at)
 	}
 }
 
-static void check_parts(const struct rule_run *at, const struct framework *framework,
-                        enum framework_use_column column, enum severity severity)
+static void check_parts(const struct rule_run *at, const struct framework *framework, bool to_run,
+                        enum severity severity)
 {
 	const struct observations *observed = at->observed;
 	const struct toolkit *toolkit = observed->toolkit;
 	auto_strlist names = { 0 };
 	auto_strlist missing = { 0 };
-	strlist_words(&names, framework_use(framework->kind, column), " ");
+	const struct framework_use *use = framework_use(framework->kind);
+	strlist_words(&names, to_run ? use->to_run : use->to_build, " ");
 	/* A library such as cuDNN may well be the system's. */
 	strlist_each (name, &names)
 		if (!is_library(name) && !toolkit_has_part(toolkit, name) &&
@@ -104,8 +105,7 @@ static void check_parts(const struct rule_run *at, const struct framework *frame
 	if (missing.count)
 		cure_by_adding(flag(at, severity, "CUDA %s lacks %s, which %s %s", toolkit->name,
 		                    list, title,
-		                    column == FRAMEWORK_TO_RUN ? "loads"
-		                                               : "needs for building extensions"),
+		                    to_run ? "loads" : "needs for building extensions"),
 		               &observed->patient, NULL, items);
 }
 
@@ -119,11 +119,11 @@ void rule_framework_parts(const struct rule_run *at)
 		if (!toolkit_is_installed(observed->toolkit) || each->cpu_only ||
 		    each->cuda.part[0] != observed->toolkit->version.part[0])
 			continue;
-		check_parts(at, each, FRAMEWORK_TO_BUILD,
+		check_parts(at, each, false,
 		            observed->facts.builds_against[each->kind].file ? SEVERITY_WARNING
 		                                                            : SEVERITY_NOTE);
 		if (!each->own_libraries)
-			check_parts(at, each, FRAMEWORK_TO_RUN, SEVERITY_WARNING);
+			check_parts(at, each, true, SEVERITY_WARNING);
 	}
 }
 
@@ -148,7 +148,7 @@ static struct version release_of_ptxas(const char *path)
 
 static const struct gpu *gpu_unknown_to(struct version release, const struct driver *driver)
 {
-	const char *targets = release_field(release, RELEASE_TARGETS);
+	const char *targets = release_facts(release)->targets;
 	array_each (gpu, &driver->gpus)
 		if (targets && target_for(targets, gpu->sm) != gpu->sm)
 			return gpu;

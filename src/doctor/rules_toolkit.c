@@ -27,8 +27,8 @@ void rule_release(const struct rule_run *at)
 void rule_own_target(const struct rule_run *at)
 {
 	const struct observations *observed = at->observed;
-	const char *targets = str_or(observed->targets,
-	                             release_field(observed->toolkit->version, RELEASE_TARGETS));
+	const char *targets =
+	        str_or(observed->targets, release_facts(observed->toolkit->version)->targets);
 	array_each (gpu, &observed->driver.gpus) {
 		int nearest = toolkit_can_compile(observed) ? target_for(targets, gpu->sm) : 0;
 		if (!nearest || nearest == gpu->sm)

@@ -6,6 +6,14 @@
 #include "machine/host.h"
 #include "machine/releases.h"
 
+/* A row of share/tables/compilers.tsv. */
+struct unreliable_compiler {
+	const char *toolkits, *family, *versions, *symptom;
+};
+DECLARE_TABLE(compilers, struct unreliable_compiler);
+DEFINE_TABLE(compilers, struct unreliable_compiler, COLUMN(toolkits), COLUMN(family),
+             COLUMN(versions), COLUMN(symptom))
+
 static unsigned macro_value(const char *macros, const char *name)
 {
 	auto_free char *definition = xasprintf("#define %s ", name);
@@ -190,8 +198,8 @@ void compiler_limits_parse(struct compiler_limits *limits, const char *header)
 
 struct compiler_limits compiler_limits(const char *toolkit_path, struct version toolkit)
 {
-	struct compiler_limits limits = { toolkit, str_to_int(release_field(toolkit, RELEASE_GCC)),
-		                          str_to_int(release_field(toolkit, RELEASE_CLANG)) };
+	struct compiler_limits limits = { toolkit, release_facts(toolkit)->gcc,
+		                          release_facts(toolkit)->clang };
 	if (toolkit_path) {
 		auto_free char *path = path_join(toolkit_path, "include/crt/host_config.h");
 		auto_free char *header = fs_read_text(path, 1 << 20);
@@ -211,13 +219,12 @@ char *compiler_objection(const struct compiler_limits *limits, bool clang, struc
 	if (major < oldest)
 		return xasprintf("it needs %s %d or later", family, oldest);
 
-	const struct rows *table = asset_table("compilers");
-	array_each (row, table) {
-		struct spec toolkits = spec_of(row_field(row, 0));
-		struct spec versions = spec_of(row_field(row, 2));
-		if (spec_matches(&toolkits, limits->toolkit) && str_eq(row_field(row, 1), family) &&
+	array_each (row, compilers_table()) {
+		struct spec toolkits = spec_of(row->toolkits);
+		struct spec versions = spec_of(row->versions);
+		if (spec_matches(&toolkits, limits->toolkit) && str_eq(row->family, family) &&
 		    spec_matches(&versions, version))
-			return xstrdup(row_field(row, 3));
+			return xstrdup(row->symptom);
 	}
 	return NULL;
 }

@@ -4,6 +4,9 @@
 #include "base/fs.h"
 #include "select/external.h"
 
+DEFINE_TABLE(sonames, struct soname, COLUMN(patterns), COLUMN(part), COLUMN(numbered),
+             COLUMN(releases))
+
 char *program_on_path(const struct strlist *env, const char *name)
 {
 	auto_strlist dirs = { 0 };
@@ -67,13 +70,12 @@ char *home_minor(const char *home)
 	return version_text(external_version(home), 2);
 }
 
-const struct strlist *cuda_library(const char *soname)
+const struct soname *cuda_library(const char *soname)
 {
-	const struct rows *table = asset_table("sonames");
 	if (!str_after(soname, "libcu") && !str_after(soname, "libn"))
 		return NULL;
-	array_each (row, table)
-		if (str_matches(row_field(row, SONAME_PATTERNS), soname))
+	array_each (row, sonames_table())
+		if (str_matches(row->patterns, soname))
 			return row;
 	return NULL;
 }

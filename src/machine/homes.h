@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/rows.h"
-#include "base/version.h"
+#include "base/table.h"
 
 /* The first program of that name on PATH, looking past ccache's links; or NULL. */
 char *program_on_path(const struct strlist *env, const char *name);
@@ -17,15 +17,16 @@ bool home_has_runtime(const char *home);
 /* Such as "12.4"; "" if the directory does not say. */
 char *home_minor(const char *home);
 
-enum soname_column {
-	SONAME_PATTERNS,
-	SONAME_PART,
-	SONAME_NUMBERED,
-	SONAME_RELEASES,
+/* A row of share/tables/sonames.tsv, which explains the members. */
+struct soname {
+	const char *patterns, *part;
+	bool numbered;
+	const char *releases;
 };
+DECLARE_TABLE(sonames, struct soname);
 
-/* The row of share/tables/sonames.tsv, or NULL if the library is not CUDA's. */
-const struct strlist *cuda_library(const char *soname);
+/* NULL if the library is not CUDA's. */
+const struct soname *cuda_library(const char *soname);
 /* Whether two libraries are one file, or copies of one build. */
 bool same_build(const char *a, const char *b);
 /* The first file of that name on LD_LIBRARY_PATH, or NULL. */

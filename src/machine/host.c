@@ -8,6 +8,9 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
+DEFINE_TABLE(distributions, struct distribution, COLUMN(id), COLUMN(install), COLUMN(unversioned),
+             COLUMN(versioned), COLUMN(companions), COLUMN(basics))
+
 const char *platform_of(const char *machine, const char *system_root)
 {
 	if (str_eq(machine, "ppc64le"))
@@ -74,33 +77,30 @@ static void read_family(const char *system_root, struct strlist *family)
 		              "\"' ");
 }
 
-const struct strlist *host_distribution(const char *system_root)
+const struct distribution *host_distribution(const char *system_root)
 {
 	auto_strlist family = { 0 };
 	read_family(system_root, &family);
-	const struct rows *table = asset_table("distributions");
-	array_each (row, table)
-		if (strlist_has(&family, row_field(row, DISTRIBUTION_ID)))
+	array_each (row, distributions_table())
+		if (strlist_has(&family, row->id))
 			return row;
 	return NULL;
 }
 
-char *distribution_packages(const struct strlist *distribution, enum distribution_column column,
-                            int major)
+char *distribution_packages(const char *names, int major)
 {
-	const char *names = row_field(distribution, column);
 	auto_free char *number = xasprintf("%d", major);
-	return str_substitute(str_eq(names, "-") ? "" : names, "@", number);
+	return str_substitute(str_or(names, ""), "@", number);
 }
 
 char *host_gcc_command(const char *system_root, int major)
 {
-	const struct strlist *distribution = host_distribution(system_root);
+	const struct distribution *distribution = host_distribution(system_root);
 	if (!distribution)
 		return NULL;
 	auto_free char *package = distribution_packages(
-	        distribution, major ? DISTRIBUTION_VERSIONED : DISTRIBUTION_DEFAULT, major);
-	return xasprintf("sudo %s %s", row_field(distribution, DISTRIBUTION_INSTALL), package);
+	        major ? distribution->versioned : distribution->unversioned, major);
+	return xasprintf("sudo %s %s", distribution->install, package);
 }
 
 bool host_has_basics(const struct strlist *env)

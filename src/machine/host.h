@@ -1,7 +1,7 @@
 /* host.h - this machine's processor, C library and distribution. */
 #pragma once
 
-#include "base/version.h"
+#include "base/table.h"
 #include "select/settings.h"
 
 /* As NVIDIA's manifests name it: linux-x86_64, linux-sbsa (Arm servers), linux-aarch64 (Jetson)
@@ -22,20 +22,16 @@ int host_jobs(const struct settings *settings);
 /* Whether it has what a compiler stands on: a linker, and the C library's headers. */
 bool host_has_basics(const struct strlist *env);
 
-enum distribution_column {
-	DISTRIBUTION_ID,
-	DISTRIBUTION_INSTALL,
-	DISTRIBUTION_DEFAULT,
-	DISTRIBUTION_VERSIONED,
-	DISTRIBUTION_COMPANIONS,
-	DISTRIBUTION_BASICS,
+/* A row of share/tables/distributions.tsv, which explains the members. */
+struct distribution {
+	const char *id, *install, *unversioned, *versioned, *companions, *basics;
 };
+DECLARE_TABLE(distributions, struct distribution);
 
-/* Its row of share/tables/distributions.tsv, or NULL. Borrowed. */
-const struct strlist *host_distribution(const char *system_root);
-/* The blank-separated packages in a column, for that major version of gcc. */
-char *distribution_packages(const struct strlist *distribution, enum distribution_column column,
-                            int major);
+/* This machine's distribution, or NULL if it is not known. Borrowed. */
+const struct distribution *host_distribution(const char *system_root);
+/* Fills the major version of gcc into one of a distribution's lists of packages. "" for NULL. */
+char *distribution_packages(const char *names, int major);
 /* The command that installs this major version of g++ on this distribution, or for 0 its default
  * g++. NULL if the distribution is not known. */
 char *host_gcc_command(const char *system_root, int major);

@@ -1,18 +1,27 @@
 #include "machine/releases.h"
 
-const char *release_field(struct version release, enum release_column column)
+/* A row of share/tables/cudnn.tsv. */
+struct cudnn_choice {
+	const char *toolkits;
+	int oldest_sm;
+	const char *cudnn;
+};
+DECLARE_TABLE(cudnn, struct cudnn_choice);
+DEFINE_TABLE(cudnn, struct cudnn_choice, COLUMN(toolkits), COLUMN(oldest_sm), COLUMN(cudnn))
+
+const struct release *release_facts(struct version release)
 {
-	const struct rows *table = asset_table("releases");
-	const struct strlist *found = NULL;
+	static const struct release unknown;
+	const struct release *found = &unknown;
 	struct version minor = { { release.part[0], release.part[1] }, 2 };
-	array_each (row, table) {
-		struct version version = version_of(row->items[0]);
+	array_each (row, releases_table()) {
+		struct version version = version_of(row->name);
 		if (version_begins(version, minor))
 			found = row;
 		if (release.count > 2 && version_compare(version, release) == 0)
 			break;
 	}
-	return found && !str_eq(row_field(found, column), "-") ? row_field(found, column) : NULL;
+	return found;
 }
 
 int target_for(const char *targets, int sm)
@@ -33,13 +42,12 @@ int target_for(const char *targets, int sm)
 
 char *releases_with_target(int sm, bool usable)
 {
-	const struct rows *table = asset_table("releases");
 	auto_free char *first = NULL;
 	auto_free char *last = NULL;
-	array_each (row, table) {
-		int target = target_for(row_field(row, RELEASE_TARGETS), sm);
+	array_each (row, releases_table()) {
+		int target = target_for(row->targets, sm);
 		if (target == sm || (target && usable)) {
-			str_replace(&last, version_text(version_of(row->items[0]), 2));
+			str_replace(&last, version_text(version_of(row->name), 2));
 			first = first ? first : xstrdup(last);
 		}
 	}
@@ -54,11 +62,10 @@ bool release_outruns_driver(struct version release, const struct driver *driver)
 
 struct version release_of_driver(struct version driver)
 {
-	const struct rows *table = asset_table("releases");
 	struct version newest = { 0 };
-	array_each (row, table)
-		if (version_of(row_field(row, RELEASE_DRIVER)).part[0] <= driver.part[0])
-			newest = version_of(row->items[0]);
+	array_each (row, releases_table())
+		if (version_of(row->driver).part[0] <= driver.part[0])
+			newest = version_of(row->name);
 	return newest.count ? (struct version){ { newest.part[0], newest.part[1] }, 2 } : newest;
 }
 
@@ -77,7 +84,7 @@ static void check_driver(struct version release, const struct driver *driver, st
 		return;
 	auto_free char *wanted = version_text(release, 2);
 	auto_free char *supported = version_text(driver->cuda, 2);
-	const char *needed = release_field(release, RELEASE_DRIVER);
+	const char *needed = release_facts(release)->driver;
 	struct finding *finding = findings_add(
 	        out, SEVERITY_ERROR, "driver-too-old",
 	        "the driver%s%s is too old for CUDA %s: it supports up to CUDA %s",
@@ -106,12 +113,10 @@ static void check_gpu(struct version release, const char *targets, const struct 
 
 static const char *targets_before(struct version release)
 {
-	const struct rows *table = asset_table("releases");
 	const char *targets = NULL;
-	array_each (row, table)
-		if (version_compare(version_of(row->items[0]), release) < 0 &&
-		    !str_eq(row_field(row, RELEASE_TARGETS), "-"))
-			targets = row_field(row, RELEASE_TARGETS);
+	array_each (row, releases_table())
+		if (version_compare(version_of(row->name), release) < 0 && row->targets)
+			targets = row->targets;
 	return targets;
 }
 
@@ -119,7 +124,7 @@ void release_findings(struct version release, const char *targets, const struct 
                       struct findings *out)
 {
 	check_driver(release, driver, out);
-	targets = str_or(targets, release_field(release, RELEASE_TARGETS));
+	targets = str_or(targets, release_facts(release)->targets);
 	/* A release that the table lacks may add GPUs, but never brings a dropped one back. */
 	const char *earlier = targets_before(release);
 	array_each (gpu, &driver->gpus) {
@@ -160,22 +165,21 @@ const char *release_best(const struct strlist *releases, const struct driver *dr
 
 const char *cudnn_for(struct version release, const struct driver *driver)
 {
-	const struct rows *table = asset_table("cudnn");
-	array_each (row, table) {
-		struct spec toolkits = spec_of(row->items[0]);
+	array_each (row, cudnn_table()) {
+		struct spec toolkits = spec_of(row->toolkits);
 		bool fits = spec_matches(&toolkits, release);
 		array_each (gpu, &driver->gpus)
-			fits = fits && gpu->sm >= str_to_int(row_field(row, 1));
+			fits = fits && gpu->sm >= row->oldest_sm;
 		if (fits)
-			return row_field(row, 2);
+			return row->cudnn;
 	}
 	return NULL;
 }
 
 struct version release_newest_known(void)
 {
-	const struct rows *table = asset_table("releases");
-	return version_of(table->items[table->count - 1].items[0]);
+	const struct releases_table *table = releases_table();
+	return version_of(table->items[table->count - 1].name);
 }
 
 bool release_is_made_for(struct version release, const char *platform)

@@ -4,19 +4,11 @@
 
 #include "base/rows.h"
 #include "machine/driver.h"
+#include "select/catalog.h"
 
-enum release_column {
-	RELEASE_NAME,
-	RELEASE_DRIVER,
-	RELEASE_GCC,
-	RELEASE_CLANG,
-	RELEASE_NVCC,
-	RELEASE_TARGETS,
-};
-
-/* From that release's row, else from the newest row of its minor version. NULL if the table does
- * not know. Borrowed. */
-const char *release_field(struct version release, enum release_column column);
+/* That release's row of the table, else the newest row of its minor version. For a release that
+ * the table does not know, every member is NULL or 0. Borrowed. */
+const struct release *release_facts(struct version release) __attribute__((returns_nonnull));
 
 /* The target, among the blank-separated sm numbers, whose machine code runs on that GPU; or 0. */
 int target_for(const char *targets, int sm);

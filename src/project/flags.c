@@ -85,7 +85,7 @@ static void note_frameworks(const struct file *file, const char *line)
 {
 	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->aside; kind++) {
 		auto_strlist words = { 0 };
-		strlist_words(&words, framework_use(kind, FRAMEWORK_WORDS), " ");
+		strlist_words(&words, framework_use(kind)->words, " ");
 		strlist_each (word, &words)
 			if (strstr(line, word))
 				note_first(file, &file->reading->facts->builds_against[kind],

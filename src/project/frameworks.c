@@ -1,19 +1,21 @@
 #include "project/frameworks.h"
 
 #include "base/fs.h"
+#include "base/table.h"
 #include "machine/binary.h"
 
 #include <strings.h>
 
-enum column {
-	COLUMN_FRAMEWORK,
-	COLUMN_VERSIONS,
-	COLUMN_CUDA,
-	COLUMN_BEST,
-	COLUMN_USABLE,
-	COLUMN_CUDNN,
-	COLUMN_PLAIN,
+/* A row of share/tables/frameworks.tsv. */
+struct known_build {
+	const char *framework, *versions;
+	struct version cuda;
+	const char *best, *usable, *cudnn;
+	bool plain;
 };
+DECLARE_TABLE(frameworks, struct known_build);
+DEFINE_TABLE(frameworks, struct known_build, COLUMN(framework), COLUMN(versions), COLUMN(cuda),
+             COLUMN(best), COLUMN(usable), COLUMN(cudnn), COLUMN(plain))
 
 const char *framework_package(enum framework_kind kind)
 {
@@ -238,14 +240,13 @@ void frameworks_apply_pins(struct frameworks *set, const struct frameworks *pins
 
 struct version framework_newest_known(enum framework_kind kind)
 {
-	const struct rows *table = asset_table("frameworks");
 	struct version newest = { 0 };
-	array_each (row, table) {
-		struct spec versions = spec_of(row_field(row, COLUMN_VERSIONS));
+	array_each (row, frameworks_table()) {
+		struct spec versions = spec_of(row->versions);
 		struct version last = versions.clause[versions.count - 1].version;
 		if (!spec_matches(&versions, last))
 			last = versions.clause[0].version;
-		if (str_eq(row->items[0], framework_package(kind)) &&
+		if (str_eq(row->framework, framework_package(kind)) &&
 		    version_compare(last, newest) > 0)
 			newest = last;
 	}
@@ -268,13 +269,12 @@ bool framework_is_newer_than_known(const struct framework *framework)
 
 struct version framework_plain_cuda(enum framework_kind kind, struct version version)
 {
-	const struct rows *table = asset_table("frameworks");
 	version = judged_as(kind, version);
-	array_each (row, table) {
-		struct spec versions = spec_of(row_field(row, COLUMN_VERSIONS));
-		if (str_eq(row->items[0], framework_package(kind)) &&
-		    spec_matches(&versions, version) && str_eq(row_field(row, COLUMN_PLAIN), "yes"))
-			return version_of(row_field(row, COLUMN_CUDA));
+	array_each (row, frameworks_table()) {
+		struct spec versions = spec_of(row->versions);
+		if (str_eq(row->framework, framework_package(kind)) &&
+		    spec_matches(&versions, version) && row->plain)
+			return row->cuda;
 	}
 	return version_of(NULL);
 }
@@ -283,20 +283,17 @@ static void add_builds(const struct framework *framework, struct builds *builds)
 {
 	size_t before = builds->count;
 	struct version version = judged_as(framework->kind, framework->version);
-	const struct rows *table = asset_table("frameworks");
 	bool only_cuda = !framework->version.count && framework->cuda.count;
-	array_each (row, table) {
-		struct spec versions = spec_of(row_field(row, COLUMN_VERSIONS));
-		struct version cuda = version_of(row_field(row, COLUMN_CUDA));
-		const char *cudnn = row_field(row, COLUMN_CUDNN);
-		if (only_cuda || !str_eq(row->items[0], framework_package(framework->kind)) ||
+	array_each (row, frameworks_table()) {
+		struct spec versions = spec_of(row->versions);
+
+		if (only_cuda || !str_eq(row->framework, framework_package(framework->kind)) ||
 		    (framework->version.count && !spec_matches(&versions, version)) ||
-		    (framework->cuda.count && version_compare(cuda, framework->cuda) != 0))
+		    (framework->cuda.count && version_compare(row->cuda, framework->cuda) != 0))
 			continue;
-		*array_push(builds) = (struct build){ versions.clause[0].version, cuda,
-			                              spec_of(row_field(row, COLUMN_BEST)),
-			                              spec_of(row_field(row, COLUMN_USABLE)),
-			                              str_eq(cudnn, "-") ? NULL : cudnn };
+		*array_push(builds) =
+		        (struct build){ versions.clause[0].version, row->cuda, spec_of(row->best),
+			                spec_of(row->usable), row->cudnn };
 	}
 	if (builds->count > before || !framework->cuda.count)
 		return;

@@ -173,7 +173,7 @@ void note_use(const struct file *file, const char *part, bool linked, const char
 
 void note_header(const struct file *file, const char *header)
 {
-	const char *part = part_used_by(USE_HEADERS, header);
+	const char *part = part_of_header(header);
 	const struct api_change *change = api_change_of(header, strlen(header));
 	if (part)
 		note_use(file, part, false, "includes", header);
@@ -184,14 +184,14 @@ void note_header(const struct file *file, const char *header)
 	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->aside; kind++) {
 		struct evidence *slot = &file->reading->facts->builds_against[kind];
 		if (!slot->file && strpbrk(header, "/_") &&
-		    str_matches(framework_use(kind, FRAMEWORK_HEADERS), header))
+		    str_matches(framework_use(kind)->headers, header))
 			note_first(file, slot, "builds against %s", framework_name(kind));
 	}
 }
 
 void note_link(const struct file *file, const char *name)
 {
-	const char *part = part_used_by(USE_LINKS, name);
+	const char *part = part_of_link_name(name);
 	if (!part)
 		return;
 	note_use(file, part, true, "links", name);

@@ -41,7 +41,7 @@ static bool is_prose(const char *text)
 	strlist_words(&words, text, " ");
 	strlist_each (word, &words)
 		plain += str_only(word + 1, "abcdefghijklmnopqrstuvwxyz") &&
-		         isalpha((unsigned char)*word) && !part_used_by(USE_LINKS, word);
+		         isalpha((unsigned char)*word) && !part_of_link_name(word);
 	return plain >= WORDS_OF_A_SENTENCE;
 }
 
@@ -146,7 +146,7 @@ static void note_package(struct file *file, const struct command *command)
 {
 	const struct strlist *words = &command->words;
 	auto_free char *name = str_lower(xstrdup(row_field(words, 0)));
-	const char *library = part_used_by(USE_PACKAGE, name);
+	const char *library = part_of_cmake_package(name);
 	if (!strlist_has(words, "REQUIRED") && file->certainty == CERTAIN)
 		file->certainty = MAYBE;
 	if (library)

@@ -1,36 +1,84 @@
 #include "project/uses.h"
 
-#include <stdint.h>
+#include "base/table.h"
 
-/* Split once, since a large project asks about every #include. */
-static const struct rows *patterns_of(enum use_column column)
+/* A row of share/tables/uses.tsv. */
+struct use {
+	const char *part, *title, *headers, *links, *package;
+};
+DECLARE_TABLE(uses, struct use);
+DEFINE_TABLE(uses, struct use, COLUMN(part), COLUMN(title), COLUMN(headers), COLUMN(links),
+             COLUMN(package))
+
+DECLARE_TABLE(apis, struct api_change);
+DEFINE_TABLE(apis, struct api_change, COLUMN(name), COLUMN(removed), COLUMN(release))
+
+DECLARE_TABLE(framework_uses, struct framework_use);
+DEFINE_TABLE(framework_uses, struct framework_use, COLUMN(framework), COLUMN(headers),
+             COLUMN(words), COLUMN(to_build), COLUMN(to_run))
+
+/* One column of uses.tsv, with one item for each pattern. It is split once, since a large project
+ * asks about every #include. */
+struct patterns {
+	struct pattern {
+		const char *text, *part;
+	} * items;
+	size_t count;
+};
+
+static void add_patterns(struct patterns *patterns, const char *texts, const char *part)
 {
-	static struct rows split[USE_PACKAGE + 1];
-	const struct rows *table = asset_table("uses");
-	for (size_t i = split[column].count; i < table->count; i++)
-		strlist_words(array_push(&split[column]), row_field(&table->items[i], column), " ");
-	return &split[column];
+	auto_strlist list = { 0 };
+	strlist_words(&list, texts, " ");
+	strlist_each (text, &list)
+		*array_push(patterns) = (struct pattern){ xstrdup(text), part };
 }
 
-const char *part_used_by(enum use_column column, const char *name)
+static const char *part_matching(const struct patterns *patterns, const char *name)
 {
-	const struct rows *patterns = patterns_of(column);
-	for (size_t i = 0; i < patterns->count; i++)
-		strlist_each (pattern, &patterns->items[i])
-			if (*pattern == *name && *name != '-' && str_fits(pattern, name))
-				return asset_table("uses")->items[i].items[USE_PART];
+	array_each (pattern, patterns)
+		if (*pattern->text == *name && str_fits(pattern->text, name))
+			return pattern->part;
+	return NULL;
+}
+
+const char *part_of_header(const char *header)
+{
+	static struct patterns patterns;
+	if (!patterns.count)
+		array_each (use, uses_table())
+			add_patterns(&patterns, use->headers, use->part);
+	return part_matching(&patterns, header);
+}
+
+const char *part_of_link_name(const char *name)
+{
+	static struct patterns patterns;
+	if (!patterns.count)
+		array_each (use, uses_table())
+			add_patterns(&patterns, use->links, use->part);
+	return part_matching(&patterns, name);
+}
+
+const char *part_of_cmake_package(const char *name)
+{
+	array_each (use, uses_table())
+		if (use->package && str_eq(use->package, name))
+			return use->part;
 	return NULL;
 }
 
 const char *part_title(const char *part)
 {
-	const struct strlist *row = rows_find(asset_table("uses"), part);
-	return row ? row_field(row, USE_TITLE) : part;
+	array_each (use, uses_table())
+		if (str_eq(use->part, part))
+			return use->title;
+	return part;
 }
 
 bool is_static_link(const char *name)
 {
-	const char *part = part_used_by(USE_LINKS, name);
+	const char *part = part_of_link_name(name);
 	return strstr(name, "_static") && part &&
 	       str_has_word("cublas cufft curand cusolver cusparse nvjitlink nvrtc npp nvjpeg",
 	                    part);
@@ -38,22 +86,17 @@ bool is_static_link(const char *name)
 
 const struct api_change *api_change_of(const char *name, size_t length)
 {
-	static struct {
-		struct api_change *items;
-		size_t count;
-		uint64_t lengths[128]; /* by first character, a bit for each length that occurs */
-	} changes;
-	const struct rows *table = changes.count ? NULL : asset_table("apis");
-	for (size_t i = 0; table && i < table->count; i++) {
-		const struct strlist *row = &table->items[i];
-		*array_push(&changes) =
-		        (struct api_change){ row->items[0], str_eq(row->items[1], "removed"),
-			                     row->items[2] };
-		changes.lengths[*row->items[0] & 127] |= UINT64_C(1) << strlen(row->items[0]);
-	}
-	if (length >= 64 || !(changes.lengths[*name & 127] >> length & 1))
+	/* By first character, a bit for each length that occurs. Most names fail this quick test.
+	 */
+	static uint64_t lengths[128];
+	static bool measured;
+	if (!measured)
+		array_each (change, apis_table())
+			lengths[*change->name & 127] |= UINT64_C(1) << strlen(change->name);
+	measured = true;
+	if (length >= 64 || !(lengths[*name & 127] >> length & 1))
 		return NULL;
-	array_each (change, &changes)
+	array_each (change, apis_table())
 		if (strncmp(change->name, name, length) == 0 && !change->name[length])
 			return change;
 	return NULL;
@@ -65,11 +108,11 @@ struct spec api_releases(const struct api_change *change)
 	return spec_of(text);
 }
 
-const char *framework_use(enum framework_kind kind, enum framework_use_column column)
+const struct framework_use *framework_use(enum framework_kind kind)
 {
-	static const struct strlist *rows[FRAMEWORK_KINDS];
-	if (!rows[kind])
-		rows[kind] = rows_find(asset_table("framework_uses"), framework_package(kind));
-	const char *field = row_field(rows[kind], column);
-	return str_eq(field, "-") ? "" : field;
+	static const struct framework_use none;
+	array_each (use, framework_uses_table())
+		if (str_eq(use->framework, framework_package(kind)))
+			return use;
+	return &none;
 }

@@ -4,21 +4,18 @@
 
 #include "project/frameworks.h"
 
-enum use_column {
-	USE_PART,
-	USE_TITLE,
-	USE_HEADERS,
-	USE_LINKS,
-	USE_PACKAGE,
-};
-
-/* The part or library whose patterns in that column match the name, or NULL. */
-const char *part_used_by(enum use_column column, const char *name);
+/* Each of these gives the part or library that a name leads to, or NULL. */
+const char *part_of_header(const char *header);
+/* For what follows -l, a CUDA:: target of CMake's, or a module of Meson's. */
+const char *part_of_link_name(const char *name);
+/* For the name in find_package(), in lower case. */
+const char *part_of_cmake_package(const char *name);
 /* "cuBLAS" for cublas; the name itself for one that the table lacks. */
 const char *part_title(const char *part);
 /* Whether a link name is that of a static math library. */
 bool is_static_link(const char *name);
 
+/* A row of apis.tsv. */
 struct api_change {
 	const char *name;
 	bool removed; /* else added */
@@ -29,11 +26,10 @@ const struct api_change *api_change_of(const char *name, size_t length);
 /* The releases that have it. */
 struct spec api_releases(const struct api_change *change);
 
-enum framework_use_column {
-	FRAMEWORK_HEADERS = 1,
-	FRAMEWORK_WORDS,
-	FRAMEWORK_TO_BUILD,
-	FRAMEWORK_TO_RUN,
+/* A row of framework_uses.tsv, which explains the members. Each list is separated by blanks, and
+ * NULL if it is empty. */
+struct framework_use {
+	const char *framework, *headers, *words, *to_build, *to_run;
 };
-/* Blank-separated; "" for none. */
-const char *framework_use(enum framework_kind kind, enum framework_use_column column);
+const struct framework_use *framework_use(enum framework_kind kind)
+        __attribute__((returns_nonnull));

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+DEFINE_TABLE(releases, struct release, COLUMN(name), COLUMN(driver), COLUMN(gcc), COLUMN(clang),
+             COLUMN(nvcc), COLUMN(targets))
 DEFINE_TABLE(parts, struct part, COLUMN(name), COLUMN(profile), COLUMN(manifest), COLUMN(ask),
              COLUMN(keep), COLUMN(programs), COLUMN(marker), COLUMN(always), COLUMN(needs),
              COLUMN(releases))

@@ -1,5 +1,6 @@
-/* catalog.h - the parts of a toolkit and the libraries that can be added to one, from
- * share/tables/parts.tsv and libraries.tsv. Every result is borrowed and lives for ever. */
+/* catalog.h - the known releases, the parts of a toolkit and the libraries that can be added to
+ * one, from share/tables/releases.tsv, parts.tsv and libraries.tsv. Every result is borrowed and
+ * lives for ever. */
 #pragma once
 
 #include "base/rows.h"
@@ -14,7 +15,14 @@ enum profile {
 	PROFILE_NONE, /* of a part that no profile has; a request for it gets every part */
 };
 
-/* The tables explain these members. */
+/* The tables explain the members of these three structs. Releases are listed oldest first. */
+struct release {
+	const char *name, *driver;
+	int gcc, clang;
+	const char *nvcc, *targets;
+};
+DECLARE_TABLE(releases, struct release);
+
 struct part {
 	const char *name, *profile, *manifest, *ask, *keep, *programs, *marker;
 	bool always;

@@ -1,9 +1,9 @@
 #include "select/targets.h"
 
-#include "base/rows.h"
+#include "select/catalog.h"
 
 enum {
-	COLUMN_TARGETS = 5,
+
 	OLDEST_KNOWN = 30,
 };
 
@@ -15,17 +15,15 @@ static struct version minor_of(const char *release)
 
 struct target_span target_span(int sm, char suffix)
 {
-	const struct rows *table = asset_table("releases");
 	auto_free char *word = xasprintf("%d", sm);
 	struct target_span span = { 0 };
 	bool seen = sm < OLDEST_KNOWN;
-	array_each (row, table) {
-		const char *targets = row_field(row, COLUMN_TARGETS);
-		bool has = str_has_word(targets, word);
-		if (has && !seen && row != table->items)
-			span.added = minor_of(row->items[0]);
-		if (!has && seen && !span.dropped.count && !str_eq(targets, "-"))
-			span.dropped = minor_of(row->items[0]);
+	array_each (row, releases_table()) {
+		bool has = str_has_word(row->targets, word);
+		if (has && !seen && row != releases_table()->items)
+			span.added = minor_of(row->name);
+		if (!has && seen && !span.dropped.count && row->targets)
+			span.dropped = minor_of(row->name);
 		seen = seen || has;
 	}
 	struct version first_with_suffix = version_of(suffix == 'f' ? "12.9" : "12.0");

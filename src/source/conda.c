@@ -52,10 +52,9 @@ static char *newest_in_minor(const struct source_query *query, const char *names
 
 static char *release_of_nvcc(const char *nvcc)
 {
-	const struct rows *table = asset_table("releases");
-	array_each (row, table)
-		if (str_eq(row_field(row, RELEASE_NVCC), nvcc))
-			return xstrdup(row->items[0]);
+	array_each (row, releases_table())
+		if (str_eq(row->nvcc, nvcc))
+			return xstrdup(row->name);
 	return version_text(version_of(nvcc), 2);
 }
 

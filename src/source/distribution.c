@@ -31,8 +31,8 @@ static void download_release(struct download *download)
 /* NULL where there is none that downloads without root. */
 static char *find_client(const struct settings *settings)
 {
-	const struct strlist *distribution = host_distribution(settings->system_root);
-	const char *command = distribution ? row_field(distribution, DISTRIBUTION_INSTALL) : "";
+	const struct distribution *distribution = host_distribution(settings->system_root);
+	const char *command = distribution ? distribution->install : "";
 	auto_free char *name = xstrndup(command, strcspn(command, " "));
 	if (!settings->distribution_gcc || settings->offline ||
 	    !str_has_word("apt dnf zypper", name))
@@ -191,12 +191,10 @@ static void add_package(struct components *packages, const char *path)
 static bool list_packages(struct source_query *query, int major, struct components *components,
                           struct error *err)
 {
-	const struct strlist *distribution = host_distribution(query->settings->system_root);
-	auto_free char *compiler =
-	        distribution_packages(distribution, DISTRIBUTION_VERSIONED, major);
-	auto_free char *companions =
-	        distribution_packages(distribution, DISTRIBUTION_COMPANIONS, major);
-	auto_free char *basics = distribution_packages(distribution, DISTRIBUTION_BASICS, major);
+	const struct distribution *distribution = host_distribution(query->settings->system_root);
+	auto_free char *compiler = distribution_packages(distribution->versioned, major);
+	auto_free char *companions = distribution_packages(distribution->companions, major);
+	auto_free char *basics = distribution_packages(distribution->basics, major);
 	auto_strlist names = { 0 };
 	auto_strlist files = { 0 };
 	auto_components packages = { 0 };

@@ -4,6 +4,14 @@
 #include "base/report.h"
 #include "machine/host.h"
 
+/* A row of share/tables/unlabelled.tsv. */
+struct unlabelled_build {
+	const char *library, *versions, *toolkits;
+};
+DECLARE_TABLE(unlabelled, struct unlabelled_build);
+DEFINE_TABLE(unlabelled, struct unlabelled_build, COLUMN(library), COLUMN(versions),
+             COLUMN(toolkits))
+
 #define SIZE_LIMIT (UINT64_C(1) << 50)
 
 /* A value takes up to 250 bytes in memory, however short it is written. NVIDIA's largest manifest
@@ -177,11 +185,10 @@ bool manifest_toolkit(const json_t *manifest, const char *platform, struct versi
 static bool unlabelled_build_fits(const char *library, struct version version,
                                   struct version toolkit)
 {
-	const struct rows *table = asset_table("unlabelled");
-	array_each (row, table) {
-		struct spec versions = spec_of(row_field(row, 1));
-		struct spec toolkits = spec_of(row_field(row, 2));
-		if (str_eq(row->items[0], library) && spec_matches(&versions, version))
+	array_each (row, unlabelled_table()) {
+		struct spec versions = spec_of(row->versions);
+		struct spec toolkits = spec_of(row->toolkits);
+		if (str_eq(row->library, library) && spec_matches(&versions, version))
 			return spec_matches(&toolkits, toolkit);
 	}
 	return true;

@@ -7,17 +7,18 @@
 #include "store/fetch.h"
 #include "store/mirror.h"
 
-enum runfile_column {
-	RUNFILE_RELEASE,
-	RUNFILE_PLATFORM,
-	RUNFILE_SHA256,
-	RUNFILE_ADDRESS,
+/* A row of share/tables/runfiles.tsv. */
+struct runfile {
+	const char *release, *platform, *sha256, *address;
 };
+DECLARE_TABLE(runfiles, struct runfile);
+DEFINE_TABLE(runfiles, struct runfile, COLUMN(release), COLUMN(platform), COLUMN(sha256),
+             COLUMN(address))
 
 /* The oldest are on another of NVIDIA's servers. A mirror has them all under one top. */
-static const char *location_of(const struct source_query *query, const struct strlist *row)
+static const char *location_of(const struct source_query *query, const struct runfile *row)
 {
-	const char *address = row_field(row, RUNFILE_ADDRESS);
+	const char *address = row->address;
 	if (!query->settings->mirror && !str_after(address, NVIDIA_MIRROR))
 		return address;
 	return strstr(address, "/compute/") + strlen("/compute/");
@@ -31,22 +32,19 @@ static bool runfile_releases(struct source_query *query, struct strlist *release
 	/* If NVIDIA's server listed nothing, something else has answered in its place. */
 	if (!releases->count && !query->settings->mirror)
 		return true;
-	const struct rows *table = asset_table("runfiles");
-	array_each (row, table) {
+	array_each (row, runfiles_table()) {
 		auto_free char *file = mirror_file(query->settings, location_of(query, row));
-		if (str_eq(row_field(row, RUNFILE_PLATFORM), query->platform) &&
+		if (str_eq(row->platform, query->platform) &&
 		    (!query->settings->mirror || (file && path_exists(file))))
-			strlist_add_once(releases, row->items[0]);
+			strlist_add_once(releases, row->release);
 	}
 	return true;
 }
 
-static const struct strlist *find_row(const char *release, const char *platform)
+static const struct runfile *find_row(const char *release, const char *platform)
 {
-	const struct rows *table = asset_table("runfiles");
-	array_each (row, table)
-		if (str_eq(row->items[0], release) &&
-		    str_eq(row_field(row, RUNFILE_PLATFORM), platform))
+	array_each (row, runfiles_table())
+		if (str_eq(row->release, release) && str_eq(row->platform, platform))
 			return row;
 	return NULL;
 }
@@ -67,13 +65,12 @@ static void fill(struct recipe *recipe, const char *platform, struct component c
 }
 
 /* NULL unless the newest release that can match exists only as a runfile. */
-static const struct strlist *newest_row(const struct source_query *query, const struct spec *spec)
+static const struct runfile *newest_row(const struct source_query *query, const struct spec *spec)
 {
-	const struct rows *releases = asset_table("releases");
-	const struct strlist *newest = NULL;
-	array_each (release, releases) {
-		struct version version = version_of(release->items[0]);
-		const struct strlist *row = find_row(release->items[0], query->platform);
+	const struct runfile *newest = NULL;
+	array_each (release, releases_table()) {
+		struct version version = version_of(release->name);
+		const struct runfile *row = find_row(release->name, query->platform);
 		if (spec_matches(spec, version) && (row || version_at_least(version, 11, 4)))
 			newest = row;
 	}
@@ -88,12 +85,12 @@ static bool runfile_claims(const struct source_query *query, const struct spec *
 static bool runfile_toolkit(struct source_query *query, const struct request *request,
                             struct recipe *recipe, struct error *err)
 {
-	const struct strlist *row = newest_row(query, &request->version);
+	const struct runfile *row = newest_row(query, &request->version);
 	if (!row)
 		return error_set(err, "no runfile is known for CUDA %s", request->version.text);
 	fill(recipe, query->platform,
-	     (struct component){ .version = row->items[RUNFILE_RELEASE],
-	                         .sha256 = row->items[RUNFILE_SHA256],
+	     (struct component){ .version = (char *)row->release,
+	                         .sha256 = (char *)row->sha256,
 	                         .location = (char *)location_of(query, row) });
 	return true;
 }
@@ -118,8 +115,8 @@ bool runfile_by_path(const struct source_query *query, const char *path, const s
 		return false;
 	auto_free char *sha256 = component.sha256;
 	auto_free char *location = component.location;
-	const struct strlist *row = find_row(release, query->platform);
-	if (row && !str_eq(row_field(row, RUNFILE_SHA256), sha256))
+	const struct runfile *row = find_row(release, query->platform);
+	if (row && !str_eq(row->sha256, sha256))
 		report(REPORT_WARNING,
 		       "'%s' is not the file that NVIDIA published for %s: its SHA-256 differs",
 		       location, release);

@@ -3,7 +3,10 @@
 #include "base/rows.h"
 #include "base/table.h"
 
-#define TABLES(X) X(parts) X(libraries)
+#define TABLES(X)                                                                                  \
+	X(apis)                                                                                    \
+	X(compilers) X(cudnn) X(distributions) X(failures) X(framework_uses) X(frameworks) X(gpus) \
+	        X(libraries) X(parts) X(releases) X(runfiles) X(sonames) X(unlabelled) X(uses)
 #define DECLARE_LAYOUT(name) const struct table_layout *name##_layout(void);
 #define LAYOUT(name) name##_layout(),
 TABLES(DECLARE_LAYOUT)
@@ -29,6 +32,11 @@ static void built_in(void)
 	const struct table_layout *layouts[] = { TABLES(LAYOUT) };
 	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++)
 		SAME_FREE(fault_of(layouts[i], asset_text(layouts[i]->file)), NULL);
+	/* A new table must be added to TABLES. */
+	size_t files = 0;
+	for (const struct asset *asset = assets; asset->name; asset++)
+		files += str_after(asset->name, "tables/") != NULL;
+	CU_ASSERT_EQUAL(files, ARRAY_SIZE(layouts));
 }
 
 static void by_name(void)
