@@ -73,11 +73,29 @@ static bool set_version(struct project *project, const char *value, struct error
 	return error_hint(err, "run 'cudaenv local auto' to pin the one that suits this machine");
 }
 
+static bool set_retarget(struct project *project, const char *value, struct error *err)
+{
+	bool on = false;
+	if (strcasecmp(value, "only") == 0)
+		project->retarget = RETARGET_ONLY;
+	else if (ini_boolean(value, &on, err))
+		project->retarget = on ? RETARGET_TRUE : RETARGET_FALSE;
+	else
+		return error_set(err, "'%.60s' is not true, false or only", value);
+	return true;
+}
+
+bool project_retargets(const struct project *project)
+{
+	return project &&
+	       (project->retarget == RETARGET_TRUE || project->retarget == RETARGET_ONLY);
+}
+
 void project_keys(struct strlist *keys)
 {
 	strlist_words(
 	        keys,
-	        "version profile components gcc export_cc arch library_path redirect run_path",
+	        "version profile components gcc export_cc arch library_path redirect run_path retarget",
 	        " ");
 	const struct rows *libraries = asset_table("libraries");
 	array_each (row, libraries)
@@ -132,6 +150,8 @@ static bool take_entry(const struct ini_entry *entry, void *context, struct erro
 		return ini_boolean(value, &project->redirect, err);
 	if (str_eq(key, "run_path"))
 		return ini_boolean(value, &project->run_path, err);
+	if (str_eq(key, "retarget"))
+		return set_retarget(project, value, err);
 	if (str_eq(key, "arch"))
 		return set_arch(project, value, err);
 	if (str_eq(key, "library_path"))

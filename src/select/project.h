@@ -8,6 +8,14 @@
 #define PROJECT_FILE ".cudaenv"
 #define PROJECT_FILE_PLAIN ".cuda-version"
 
+/* The key `retarget`: whether nvcc's targets are changed for the GPUs that are wanted. */
+enum retarget {
+	RETARGET_UNSET, /* acts as RETARGET_FALSE, but the user has not said so */
+	RETARGET_FALSE,
+	RETARGET_TRUE,
+	RETARGET_ONLY, /* also leave out the targets that no wanted GPU uses */
+};
+
 /* All zero is "no project". */
 struct project {
 	char *path;
@@ -16,6 +24,7 @@ struct project {
 	bool export_cc, redirect, run_path;
 	struct strlist arch; /* "native" alone, or such as "80", "90a" and "86+PTX" */
 	enum tristate library_path;
+	enum retarget retarget;
 };
 #define auto_project CLEANUP(project_release) struct project
 
@@ -32,6 +41,9 @@ char *project_search(const char *names, const char *limit, struct strlist *tried
 bool project_file_is_strangers(const char *path);
 bool project_parse(struct project *project, const char *path, const char *text, struct error *err);
 void project_release(struct project *project);
+
+/* Whether `retarget` is true or only. Accepts NULL. */
+bool project_retargets(const struct project *project);
 
 /* Adds every key that a project file may have. */
 void project_keys(struct strlist *keys);

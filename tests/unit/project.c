@@ -57,6 +57,24 @@ static void every_key(void)
 	        "12.4 --profile minimal --with cupti,npp,cudnn@8.9.7,nccl@2|0|80 86 90a 120+PTX");
 }
 
+static void retarget_key(void)
+{
+	static const struct {
+		const char *text;
+		enum retarget meaning;
+	} forms[] = { { "12.4\n", RETARGET_UNSET },
+		      { "retarget = false\n", RETARGET_FALSE },
+		      { "retarget = Yes\n", RETARGET_TRUE },
+		      { "retarget = ONLY\n", RETARGET_ONLY } };
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		auto_error err = { 0 };
+		auto_project project = { 0 };
+		CU_ASSERT(project_parse(&project, "f", forms[i].text, &err));
+		CU_ASSERT_EQUAL(project.retarget, forms[i].meaning);
+	}
+	SAME_FREE(READING("retarget = all\n"), "f:1: 'all' is not true, false or only");
+}
+
 static void ambiguity(void)
 {
 	static const char *const cases[][2] = {
@@ -129,6 +147,7 @@ CU_TestInfo project_tests[] = {
 	{ "a file reads the same however it was saved", as_people_save_it },
 	{ "long lines are read whole", long_lines },
 	{ "every key is read", every_key },
+	{ "retarget is false, true or only", retarget_key },
 	{ "what is ambiguous gets file, line and cause", ambiguity },
 	{ "setting the version keeps all else", editing },
 	{ "a lock counts only for the request that it answers", lock_agreement },
