@@ -38,8 +38,7 @@ static bool same_content(const char *a, const char *b)
 {
 	auto_strbuf first = { 0 };
 	auto_strbuf second = { 0 };
-	auto_error ignored = { 0 };
-	return fs_read(a, 64 << 20, &first, &ignored) && fs_read(b, 64 << 20, &second, &ignored) &&
+	return fs_try_read(a, 64 << 20, &first) && fs_try_read(b, 64 << 20, &second) &&
 	       first.length == second.length &&
 	       memcmp(strbuf_text(&first), strbuf_text(&second), first.length) == 0;
 }
@@ -50,10 +49,9 @@ static bool is_our_shim(const char *path)
 	const char *mark =
 	        str_ends(path, PRELOAD_LIBRARY) ? REDIRECT_VARIABLE : SHIM_PASSED_VARIABLE;
 	auto_strbuf content = { 0 };
-	auto_error ignored = { 0 };
 	struct stat st;
 	return lstat(path, &st) == 0 && S_ISREG(st.st_mode) &&
-	       fs_read(path, 64 << 20, &content, &ignored) &&
+	       fs_try_read(path, 64 << 20, &content) &&
 	       str_after(strbuf_text(&content), "\177ELF") &&
 	       memmem(content.data, content.length, mark, strlen(mark));
 }

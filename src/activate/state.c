@@ -55,7 +55,7 @@ struct edit {
 	bool added;
 	size_t index; /* in the new list if it was added, else in the old one */
 	char *entry;
-	char *follower; /* of one that was removed: the next that stayed, or NULL */
+	char *next_kept; /* of one that was removed: the next that stayed, or NULL */
 };
 
 /* The edits are in order of falling index. */
@@ -71,7 +71,7 @@ static void path_change_release(struct path_change *change)
 {
 	array_each (edit, change) {
 		free(edit->entry);
-		free(edit->follower);
+		free(edit->next_kept);
 	}
 	free(change->items);
 	free(change->fingerprint);
@@ -88,14 +88,14 @@ static void find_change(struct path_change *change, const char *before, const ch
 {
 	auto_strlist old = { 0 };
 	auto_strlist new = { 0 };
-	const char *follower = NULL;
+	const char *next_kept = NULL;
 	strlist_split(&old, before, ':');
 	strlist_split(&new, after, ':');
 	change->was_set = before != NULL;
 	change->fingerprint = fingerprint_of(after);
 	for (size_t i = old.count, j = new.count; i || j;) {
 		if (i && j && str_eq(old.items[i - 1], new.items[j - 1])) {
-			follower = old.items[--i];
+			next_kept = old.items[--i];
 			j--;
 			continue;
 		}
@@ -104,7 +104,7 @@ static void find_change(struct path_change *change, const char *before, const ch
 		size_t index = added ? --j : --i;
 		*array_push(change) =
 		        (struct edit){ added, index, xstrdup((added ? new : old).items[index]),
-			               added ? NULL : xstrdup(follower) };
+			               added ? NULL : xstrdup(next_kept) };
 	}
 }
 
@@ -116,7 +116,7 @@ static void write_change(struct strbuf *state, const char *before, const char *a
 	array_each (edit, &change) {
 		auto_free char *text = xasprintf(
 		        "%c:%zu:%s%s%s", edit->added ? '+' : '-', edit->index, edit->entry,
-		        edit->follower ? ":" : "", str_or(edit->follower, ""));
+		        edit->next_kept ? ":" : "", str_or(edit->next_kept, ""));
 		encode(state, text);
 	}
 }
@@ -198,7 +198,7 @@ static void take_back(struct strlist *now, const struct path_change *change, boo
 			continue;
 		}
 		long index =
-		        exact ? (long)(edit->index - dropped) : strlist_find(now, edit->follower);
+		        exact ? (long)(edit->index - dropped) : strlist_find(now, edit->next_kept);
 		strlist_insert(now,
 		               index < 0 || (size_t)index > now->count ? now->count : (size_t)index,
 		               edit->entry);

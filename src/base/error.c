@@ -12,6 +12,7 @@ void error_put(struct error *err, const char *format, ...)
 	va_end(args);
 	error_release(err);
 	err->message = message;
+	err->cause = xstrdup(message);
 }
 
 void error_put_errno(struct error *err, const char *format, ...)
@@ -21,7 +22,8 @@ void error_put_errno(struct error *err, const char *format, ...)
 	va_start(args, format);
 	auto_free char *what = xvasprintf(format, args);
 	va_end(args);
-	error_put(err, "%s: %s", what, strerror(code));
+	error_put(err, "%s", strerror(code));
+	error_put_context(err, "%s", what);
 	err->code = code;
 	if (code == ENOSPC || code == EDQUOT)
 		error_put_hint(err, "free some space ('cudaenv gc' may help), then try again");
@@ -57,6 +59,7 @@ void error_move(struct error *to, struct error *from)
 void error_release(struct error *err)
 {
 	free(err->message);
+	free(err->cause);
 	free(err->hint);
 	*err = (struct error){ 0 };
 }

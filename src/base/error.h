@@ -1,7 +1,10 @@
 /* error.h - what failed, why, and the next step.
  *
  * A fallible function returns false (or NULL) and fills an error. The setters return false, so
- * that `return error_set(...)` reads well. */
+ * that `return error_set(...)` reads well.
+ *
+ * Code decides by an error's kind or code, never by its words. An error is dropped only where a
+ * comment says why; a function with "try" in its name is for callers that need no reason. */
 #pragma once
 
 #include "base/mem.h"
@@ -18,7 +21,8 @@ enum error_kind {
 /* All zero is "no error". */
 struct error {
 	char *message;
-	char *hint; /* may be NULL */
+	char *cause; /* the end of the message: what went wrong, without what was being done */
+	char *hint;  /* may be NULL */
 	enum error_kind kind;
 	int code; /* errno, if a system call failed */
 };

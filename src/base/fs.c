@@ -13,8 +13,10 @@ bool fs_read(const char *path, size_t limit, struct strbuf *content, struct erro
 	struct stat st;
 	if (stat(path, &st) != 0)
 		return error_errno(err, "cannot read '%s'", path);
-	if (!S_ISREG(st.st_mode))
-		return error_set(err, "cannot read '%s': it is not a regular file", path);
+	if (!S_ISREG(st.st_mode)) {
+		error_set(err, "it is not a regular file");
+		return error_wrap(err, "cannot read '%s'", path);
+	}
 	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
 		return error_errno(err, "cannot read '%s'", path);
@@ -29,14 +31,21 @@ bool fs_read(const char *path, size_t limit, struct strbuf *content, struct erro
 		strbuf_add(content, chunk, (size_t)got);
 		total += (size_t)got;
 	}
-	return error_set(err, "cannot read '%s': it is longer than %zu bytes", path, limit);
+	error_set(err, "it is longer than %zu bytes", limit);
+	return error_wrap(err, "cannot read '%s'", path);
+}
+
+bool fs_try_read(const char *path, size_t limit, struct strbuf *content)
+{
+	/* To these callers, a file that cannot be read is the same as no file. */
+	auto_error ignored = { 0 };
+	return fs_read(path, limit, content, &ignored);
 }
 
 char *fs_read_text(const char *path, size_t limit)
 {
-	auto_error ignored = { 0 };
 	auto_strbuf content = { 0 };
-	return fs_read(path, limit, &content, &ignored) ? strbuf_detach(&content) : NULL;
+	return fs_try_read(path, limit, &content) ? strbuf_detach(&content) : NULL;
 }
 
 bool fs_write_all(int fd, const void *data, size_t length)

@@ -10,7 +10,9 @@
 
 /* Appends a regular file of at most limit bytes. Never blocks on a FIFO or a device. */
 bool fs_read(const char *path, size_t limit, struct strbuf *content, struct error *err);
-/* The same for a file that may well be missing: its text, or NULL. */
+/* The same for a file that may well be missing. */
+bool fs_try_read(const char *path, size_t limit, struct strbuf *content);
+/* The text of such a file, or NULL. */
 char *fs_read_text(const char *path, size_t limit);
 
 /* Whether it is a regular file, and no link, that begins with this text. */
@@ -42,6 +44,8 @@ bool fs_mkdirs(const char *path, struct error *err);
 /* Removes a file or a tree, never following a link or entering a mount. A missing path is no error.
  */
 bool fs_remove(const char *path, struct error *err);
+/* The same for scratch files, which do no harm if they stay. */
+void fs_try_remove(const char *path);
 
 /* Makes name in dirfd hold what source holds: a hard link, else a reflink, else a copy.
  * False with errno set. */

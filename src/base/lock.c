@@ -107,6 +107,7 @@ int lock_take(const char *path, const char *purpose, int seconds, struct error *
 
 int lock_share(const char *path)
 {
+	/* Only a wait with a time limit fills this in. */
 	auto_error unused = { 0 };
 	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	bool held = fd >= 0 && set_lock(fd, F_SETLK, F_RDLCK);

@@ -66,6 +66,16 @@ bool path_is_plain(const char *path)
 	}
 }
 
+const char *path_skip_parents(const char *path, size_t *steps)
+{
+	size_t count = 0;
+	for (; str_after(path, "../"); count++)
+		path += strlen("../");
+	if (steps)
+		*steps = count;
+	return path;
+}
+
 char *path_read_link(const char *path)
 {
 	char target[PATH_MAX];

@@ -15,6 +15,9 @@ const char *path_within(const char *path, const char *dir);
 char *path_resolve(const char *path);
 /* Not absolute, and no part is empty, "." or "..". */
 bool path_is_plain(const char *path);
+/* What follows the "../" steps that path starts with. Their number goes to *steps, unless that is
+ * NULL. */
+const char *path_skip_parents(const char *path, size_t *steps);
 /* NULL unless path is a symbolic link. */
 char *path_read_link(const char *path);
 

@@ -19,11 +19,11 @@ struct child {
 	struct process *process;
 	pid_t pid;
 	int fds[2]; /* its output and its errors; -1 once closed */
-	double seconds, seconds_when_told;
+	double seconds, seconds_at_signal;
 };
 
 static const int interruptions[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
-/* A gentle child is told by the kernel instead, when we die. */
+/* A child that needs SIGTERM gets it from the kernel instead, when we die. */
 static volatile sig_atomic_t running_group;
 
 double clock_seconds(void)
@@ -60,9 +60,9 @@ static void catch_interruptions(void)
 static _Noreturn void become_child(const struct process *process, int out, int errors, int failure)
 {
 	setpgid(0, 0);
-	if (process->gentle)
+	if (process->needs_sigterm)
 		signal(SIGTERM, SIG_DFL);
-	prctl(PR_SET_PDEATHSIG, process->gentle ? SIGTERM : SIGKILL);
+	prctl(PR_SET_PDEATHSIG, process->needs_sigterm ? SIGTERM : SIGKILL);
 	int in = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	if (in >= 0)
 		dup2(in, STDIN_FILENO);
@@ -106,7 +106,7 @@ static bool start(struct child *child, struct process *process)
 	}
 	if (pid == 0)
 		become_child(process, out.fd[1], errors.fd[1], failure.fd[1]);
-	if (!process->gentle)
+	if (!process->needs_sigterm)
 		running_group = pid;
 	close_end(&failure.fd[1]);
 	if (read(failure.fd[0], &process->start_error, sizeof(int)) != sizeof(int))
@@ -135,8 +135,8 @@ static bool is_overdue(const struct child *child)
 {
 	const struct process *process = child->process;
 	int limit = process->seconds;
-	if (process->seconds_to_speak && !process->output.length)
-		limit = process->seconds_to_speak;
+	if (process->seconds_to_first_output && !process->output.length)
+		limit = process->seconds_to_first_output;
 	return limit && child->seconds > limit;
 }
 
@@ -155,12 +155,12 @@ static bool tend(struct child *child)
 	}
 	if (!process->timed_out && is_overdue(child)) {
 		process->timed_out = true;
-		child->seconds_when_told = child->seconds;
-		if (process->gentle)
+		child->seconds_at_signal = child->seconds;
+		if (process->needs_sigterm)
 			kill(child->pid, SIGTERM);
 	}
 	if (!process->timed_out ||
-	    (process->gentle && child->seconds < child->seconds_when_told + GRACE_SECONDS))
+	    (process->needs_sigterm && child->seconds < child->seconds_at_signal + GRACE_SECONDS))
 		return true;
 	/* Not waited for: a process stuck in a hung driver may never end. */
 	kill(-child->pid, SIGKILL);

@@ -11,9 +11,9 @@ struct process {
 	const char *dir;
 	/* Limits until its end and until its first output; 0 is none. Time for which we are
 	 * suspended does not count. */
-	int seconds, seconds_to_speak;
-	bool split_output; /* stderr goes to `errors`, not into `output` */
-	bool gentle;       /* it holds something, so SIGTERM comes before SIGKILL */
+	int seconds, seconds_to_first_output;
+	bool split_output;  /* stderr goes to `errors`, not into `output` */
+	bool needs_sigterm; /* it must clean up, so SIGTERM comes before SIGKILL */
 
 	/* What happened. */
 	struct strbuf output, errors;

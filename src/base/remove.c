@@ -77,3 +77,10 @@ bool fs_remove(const char *path, struct error *err)
 		return errno == ENOENT || error_errno(err, "cannot remove '%s'", path);
 	return remove_at(parent, path, err);
 }
+
+void fs_try_remove(const char *path)
+{
+	/* The caller's work is over, and a leftover must not change its outcome. */
+	auto_error ignored = { 0 };
+	fs_remove(path, &ignored);
+}

@@ -53,6 +53,7 @@ bool rows_read(struct rows *rows, const char *path, struct error *err)
 
 bool rows_try_read(struct rows *rows, const char *path)
 {
+	/* To these callers, a file that cannot be read is the same as no file. */
 	auto_error ignored = { 0 };
 	return rows_read(rows, path, &ignored);
 }

@@ -186,6 +186,7 @@ bool spec_parse(const char *text, struct spec *spec, struct error *err)
 
 struct spec spec_of(const char *text)
 {
+	/* The caller wants no reason: text that is not valid gives SPEC_NONE. */
 	auto_error ignored = { 0 };
 	struct spec spec;
 	spec_parse(text, &spec, &ignored);

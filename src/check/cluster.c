@@ -163,12 +163,13 @@ void cluster_check(struct node_answers *answers, const struct slurm *slurm,
 		srun_words(argv, slurm, &slurm->items[i], job_name, seconds);
 		strlist_each (word, command)
 			strlist_add(argv, word);
-		sruns[i] = (struct process){ .argv = (const char *const *)argv->items,
-			                     .env = &env,
-			                     .seconds = seconds * FINISH_FACTOR,
-			                     .seconds_to_speak = seconds + SRUN_MARGIN_SECONDS,
-			                     .split_output = true,
-			                     .gentle = true };
+		sruns[i] =
+		        (struct process){ .argv = (const char *const *)argv->items,
+			                  .env = &env,
+			                  .seconds = seconds * FINISH_FACTOR,
+			                  .seconds_to_first_output = seconds + SRUN_MARGIN_SECONDS,
+			                  .split_output = true,
+			                  .needs_sigterm = true };
 	}
 	processes_run(sruns, slurm->count);
 

@@ -217,7 +217,8 @@ void slurm_release(struct slurm *slurm)
 void slurm_cancel(const char *job_name)
 {
 	auto_strlist lines = { 0 };
-	auto_error ignored = { 0 }; /* The jobs' time limit ends them otherwise. */
+	/* If scancel fails, the jobs end at their time limit. */
+	auto_error ignored = { 0 };
 	auto_free char *user = xasprintf("%u", (unsigned)getuid());
 	ask(&lines, (const char *[]){ "scancel", "--user", user, "--name", job_name, NULL },
 	    &ignored);
@@ -226,6 +227,7 @@ void slurm_cancel(const char *job_name)
 char *slurm_hostlist(const struct strlist *names)
 {
 	auto_strlist lines = { 0 };
+	/* Without scontrol's short form, the plain list says the same. */
 	auto_error ignored = { 0 };
 	auto_free char *plain = strlist_join(names, ",");
 	if (names->count > 1)

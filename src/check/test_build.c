@@ -74,11 +74,12 @@ bool test_build_finish(struct test_build *test, struct error *err)
 	auto_free char *mark = path_join(test->dir, FINISHED);
 	auto_free char *common = common_place(test);
 	auto_free char *parent = path_parent(common);
-	auto_error closed = { 0 };
+	/* If the build cannot be shared with other hosts, it serves this one where it is. */
+	auto_error ignored = { 0 };
 	if (!fs_write_text(mark, "", 0644, err))
 		return false;
 	/* Never in place of one that another host may be running. */
-	if (fs_mkdirs(parent, &closed) && rename(test->dir, common) == 0)
+	if (fs_mkdirs(parent, &ignored) && rename(test->dir, common) == 0)
 		str_replace(&test->dir, str_steal(&common));
 	return true;
 }

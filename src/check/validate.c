@@ -31,10 +31,10 @@ static bool run_stages(struct verdict *verdict, const struct toolkit_use *use, b
 	return !err->message;
 }
 
-/* To find no compiler is no error. */
 static bool choose_unchecked(struct pairing *pairing, const struct pairing_query *query,
                              struct error *err)
 {
+	/* A toolkit can be used without a compiler, and nvcc says so when it needs one. */
 	auto_error none = { 0 };
 	return !pairing_get(pairing, query, &none) || pairing_store(pairing, query, err);
 }
@@ -73,8 +73,8 @@ bool validate(struct verdict *verdict, const struct toolkit_use *use, enum effor
 	if (!root_create(use->settings->root, err) ||
 	    !host_dir_create(use->settings->root, name, err))
 		return error_wrap(err, "cannot validate CUDA %s", name);
-	int patience = effort == EFFORT_RECALL ? LOCK_WAIT_BRIEFLY : LOCK_WAIT_FOR_EVER;
-	auto_close int lock = lock_take(path, purpose, patience, err);
+	int wait_seconds = effort == EFFORT_RECALL ? LOCK_WAIT_BRIEFLY : LOCK_WAIT_FOR_EVER;
+	auto_close int lock = lock_take(path, purpose, wait_seconds, err);
 	if (lock < 0)
 		return error_wrap(err, "cannot validate CUDA %s", name);
 

@@ -17,42 +17,48 @@ static bool lacks_a_fit(const struct recommendation *ideal, enum source_id sourc
 	return error_as(err, ERROR_ABSENT);
 }
 
-struct market {
+/* A search of the sources for a release that meets the needs. */
+struct offer_search {
 	const struct needs *needs;
 	const struct recommendation *ideal;
 	struct source_query query;
 	struct source_list sources;
-	unsigned oldest_doubted; /* the major version last passed over for its libraries, or 0 */
+	/* The oldest major version that was passed over because its libraries would not load on
+	 * this system, or 0. */
+	unsigned oldest_unloadable;
 };
 
-static bool has_wanted_parts(struct market *market, enum source_id source,
+static bool has_wanted_parts(struct offer_search *search, enum source_id source,
                              const struct wants *wants, const char *release)
 {
 	auto_request request = { .version = spec_of(release), .profile = PROFILE_MINIMAL };
 	auto_recipe recipe = { 0 };
+	/* Any other failure is met again, and reported, when the release is installed. */
 	auto_error why = { 0 };
 	array_each (want, wants)
 		if (!want->from_wheel && !want->needed_by && !is_library(want->name))
 			strlist_add(&request.parts, want->name);
 	/* Asking conda takes seconds, and it has every part of what it lists. */
 	return !request.parts.count || source == SOURCE_CONDA ||
-	       sources_toolkit(&market->query, sources_chosen(market->query.settings, source),
+	       sources_toolkit(&search->query, sources_chosen(search->query.settings, source),
 	                       &request, &recipe, &why) ||
 	       why.kind != ERROR_ABSENT;
 }
 
 /* conda-forge compiles some libraries itself, and for the newest CUDA with a gcc that this system
  * may lack. */
-static bool libraries_load(struct market *market, const struct wants *wants, struct version release)
+static bool libraries_load(struct offer_search *search, const struct wants *wants,
+                           struct version release)
 {
 	array_each (want, wants) {
 		auto_components found = { 0 };
+		/* Any other failure is met again, and reported, when the library is installed. */
 		auto_error why = { 0 };
 		if (want->from_wheel || !is_library(want->name) ||
 		    !library_named(want->name)->rebuilt)
 			continue;
 		struct wanted_library latest = { want->name, .version = spec_of("latest") };
-		if (!sources_library(&market->query, market->sources, &latest, release, &found,
+		if (!sources_library(&search->query, search->sources, &latest, release, &found,
 		                     &why) &&
 		    why.kind == ERROR_ABSENT)
 			return false;
@@ -78,23 +84,23 @@ static void drop_beginning_with(struct strlist *releases, struct version start)
 
 /* A mirror may have only some parts of a release. Whether one is left that is as good as `partial`.
  */
-static bool drop_partial(struct market *market, enum source_id source, struct strlist *offered,
-                         struct version partial)
+static bool drop_partial(struct offer_search *search, enum source_id source,
+                         struct strlist *offered, struct version partial)
 {
-	for (const char *best; (best = fit_choose(market->needs, ALL_CONSTRAINTS, offered));) {
+	for (const char *best; (best = fit_choose(search->needs, ALL_CONSTRAINTS, offered));) {
 		struct version release = version_of(best);
 		auto_wants wants = { 0 };
-		if (!keeps_limits_of(market->needs, release, partial))
+		if (!keeps_limits_of(search->needs, release, partial))
 			return false;
-		wants_list(&wants, market->needs, release);
+		wants_list(&wants, search->needs, release);
 		const struct listener *listener = report_listen(NULL);
-		bool has_parts = has_wanted_parts(market, source, &wants, best);
-		bool loads = !has_parts || libraries_load(market, &wants, release);
+		bool has_parts = has_wanted_parts(search, source, &wants, best);
+		bool loads = !has_parts || libraries_load(search, &wants, release);
 		report_listen(listener);
 		if (has_parts && loads)
 			return true;
 		if (!loads)
-			market->oldest_doubted = release.part[0];
+			search->oldest_unloadable = release.part[0];
 		release.count = loads ? release.count : 1;
 		drop_beginning_with(offered, release);
 	}
@@ -103,22 +109,22 @@ static bool drop_partial(struct market *market, enum source_id source, struct st
 
 /* Adds the releases of the first source that has a fit with all its parts, else of the first with a
  * fit. */
-static bool add_offered(struct strlist *releases, struct market *market, bool *passed_over,
+static bool add_offered(struct strlist *releases, struct offer_search *search, bool *passed_over,
                         struct error *err)
 {
 	auto_strlist partial = { 0 };
-	for (size_t i = 0; i < market->sources.count; i++) {
+	for (size_t i = 0; i < search->sources.count; i++) {
 		auto_strlist offered = { 0 };
-		enum source_id source = market->sources.items[i];
+		enum source_id source = search->sources.items[i];
 		auto_error why = { 0 };
 		bool had_partial = partial.count > 0;
-		if (sources_releases(&market->query, sources_chosen(market->query.settings, source),
+		if (sources_releases(&search->query, sources_chosen(search->query.settings, source),
 		                     &offered, &source, &why)) {
-			lacks_a_fit(market->ideal, source, &offered, &why);
-			if (!partial.count && fit_choose(market->needs, ALL_CONSTRAINTS, &offered))
+			lacks_a_fit(search->ideal, source, &offered, &why);
+			if (!partial.count && fit_choose(search->needs, ALL_CONSTRAINTS, &offered))
 				strlist_merge(&partial, &offered);
-			if (drop_partial(market, source, &offered,
-			                 version_of(fit_choose(market->needs, ALL_CONSTRAINTS,
+			if (drop_partial(search, source, &offered,
+			                 version_of(fit_choose(search->needs, ALL_CONSTRAINTS,
 			                                       &partial)))) {
 				*passed_over = had_partial;
 				strlist_merge(releases, &offered);
@@ -134,8 +140,8 @@ static bool add_offered(struct strlist *releases, struct market *market, bool *p
 	}
 	/* A package often needs less than the gcc that built it, and an older one needs the least.
 	 */
-	for (size_t i = market->oldest_doubted ? partial.count : 0; i-- > 0;)
-		if (version_of(partial.items[i]).part[0] > market->oldest_doubted)
+	for (size_t i = search->oldest_unloadable ? partial.count : 0; i-- > 0;)
+		if (version_of(partial.items[i]).part[0] > search->oldest_unloadable)
 			strlist_remove(&partial, i);
 	strlist_merge(releases, &partial);
 	if (partial.count)
@@ -160,15 +166,15 @@ bool recommend_on_offer(struct recommendation *result, const struct needs *needs
 		return true;
 	}
 
-	struct market market = { needs,
-		                 &ideal,
-		                 { .settings = settings,
-		                   .platform = host_platform(settings),
-		                   .only_what_loads = true },
-		                 .sources = sources_chosen(settings, only) };
-	bool offered = add_offered(&releases, &market, &result->needs_later_source, err);
-	source_query_release(&market.query);
-	if (offered && market.oldest_doubted)
+	struct offer_search search = { needs,
+		                       &ideal,
+		                       { .settings = settings,
+		                         .platform = host_platform(settings),
+		                         .only_what_loads = true },
+		                       .sources = sources_chosen(settings, only) };
+	bool offered = add_offered(&releases, &search, &result->needs_later_source, err);
+	source_query_release(&search.query);
+	if (offered && search.oldest_unloadable)
 		report(REPORT_NOTE,
 		       "preferring an older CUDA, since the project's libraries for newer ones were built for a newer system");
 	if (!offered) {

@@ -43,7 +43,8 @@ void wants_list(struct wants *wants, const struct needs *needs, struct version r
 	array_each (used, &needs->facts.used)
 		if (used_is_needed(used))
 			add(wants,
-			    (struct want){ used->name, &used->evidence, .required = used->central },
+			    (struct want){ used->name, &used->evidence,
+			                   .required = used->linked_near_top },
 			    release);
 	for (const struct framework *framework = NULL;
 	     (framework = frameworks_next(&needs->frameworks, framework));) {

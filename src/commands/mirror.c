@@ -50,12 +50,12 @@ static bool copy_archive(const struct settings *settings, struct component *comp
 		return error_hint(err,
 		                  "for a locked project, run 'cudaenv lock --source nvidia' first");
 	}
-	const char *below = strstr(component->location, "://")
-	                            ? strstr(component->location, "/compute/") + strlen("/compute/")
-	                            : component->location;
+	const char *below = path_skip_parents(strstr(component->location, "://")
+	                                              ? strstr(component->location, "/compute/") +
+	                                                        strlen("/compute/")
+	                                              : component->location,
+	                                      NULL);
 	/* What lies above the mirror goes to the top of the copy; see copied_manifest(). */
-	while (str_after(below, "../"))
-		below += strlen("../");
 	auto_free char *path = path_join(top, below);
 	bool fetched = false;
 	struct stat st;

@@ -74,9 +74,8 @@ void trials_release(struct trials *trials)
 		free(trial->runs.items);
 		free(trial->output);
 	}
-	auto_error ignored = { 0 };
 	if (trials->scratch)
-		fs_remove(trials->scratch, &ignored);
+		fs_try_remove(trials->scratch);
 	free(trials->scratch);
 	free(trials->items);
 	free(trials->dir);
@@ -141,8 +140,7 @@ void trial_build(const struct trials *trials, struct trial *trial, const char *s
 	kernels_demangle(&trial->kernels, &trial->env);
 
 	auto_binary binary = { 0 };
-	auto_error ignored = { 0 };
-	if (!trial->failed_at && binary_read(&binary, object, true, &ignored) && binary.has_main) {
+	if (!trial->failed_at && binary_try_read(&binary, object, true) && binary.has_main) {
 		auto_free char *program = xasprintf("%s/%s.program", trials->scratch, trial->name);
 		run_nvcc(trials, trial, object, program, flags);
 		trial->program = trial->failed_at ? NULL : str_steal(&program);

@@ -11,6 +11,7 @@
 
 struct needs *inquiry_needs(struct inquiry *inquiry)
 {
+	/* Only a described GPU, driver or framework can be refused, and none is described. */
 	auto_error ignored = { 0 };
 	if (!inquiry->has_needs)
 		needs_gather(&inquiry->needs, inquiry->build->settings,
@@ -76,6 +77,7 @@ static void follow_integer_types(struct inquiry *inquiry)
 {
 	auto_strlist base = { 0 };
 	auto_pairing pairing = { 0 };
+	/* With no compiler, the compiler's version cannot be the cause. */
 	auto_error none = { 0 };
 	activation_base(&base);
 	if (findings_get(inquiry->out, "host-compiler"))

@@ -25,8 +25,7 @@ struct search {
 static bool try_file(const struct search *search, struct loaded *library, const char *path,
                      const char *through)
 {
-	auto_error ignored = { 0 };
-	if (binary_read(&library->binary, path, !cuda_library(library->name), &ignored) &&
+	if (binary_try_read(&library->binary, path, !cuda_library(library->name)) &&
 	    library->binary.machine == search->map->items[0].binary.machine) {
 		library->through = through;
 		return true;
@@ -159,8 +158,7 @@ bool link_map_make(struct link_map *map, const char *path, const struct strlist 
 
 	struct search search = { .map = map, .env = env, .system_root = system_root };
 	auto_free char *cache = path_join(system_root, "etc/ld.so.cache");
-	auto_error ignored = { 0 };
-	fs_read(cache, 64 << 20, &search.cache, &ignored);
+	fs_try_read(cache, 64 << 20, &search.cache);
 	for (size_t i = 0; i < map->count; i++) {
 		struct strlist needed = map->items[i].binary.needed; /* The array may move. */
 		strlist_each (name, &needed) {

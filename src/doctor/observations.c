@@ -47,6 +47,7 @@ static bool take_found(struct observations *observed, const char *dir, const cha
 /* In the order that most build tools look. */
 static void find_system_toolkit(struct observations *observed)
 {
+	/* If there is no nvcc behind the shim, the other places are tried. */
 	auto_error none = { 0 };
 	auto_free char *nvcc = observed->nvcc && program_is_shim(observed->nvcc)
 	                               ? shims_bypass(&observed->env, "nvcc", NULL, &none)

@@ -25,11 +25,10 @@ static void locker_release(struct locker *locker)
 
 static void narrow_to(struct request *request, const struct identity *identity)
 {
-	auto_error ignored = { 0 };
 	request->version = spec_of(identity->base);
 	array_each (library, identity) {
 		auto_free char *version = version_text(library->version, 3);
-		request_add_library(request, library->name, version, &ignored);
+		request_put_library(request, library->name, spec_of(version));
 	}
 }
 
@@ -70,8 +69,7 @@ static void decide_compiler(struct locker *locker)
 
 	auto_free char *home = gcc_home(settings->root, major);
 	auto_record record = { 0 };
-	auto_error ignored = { 0 };
-	if (!locker->how->upgrade && record_read(&record, home, &ignored))
+	if (!locker->how->upgrade && record_try_read(&record, home))
 		array_each (package, &record.components)
 			if (package->source == SOURCE_GCC && !gcc_package_is_basic(package))
 				lockfile_add(&locker->installed, host_platform(settings), package);
@@ -205,6 +203,7 @@ bool lock_is_whole(const struct lockfile *lock, const struct project *project,
 		return false;
 	auto_request request = { 0 };
 	auto_plan plan = { 0 };
+	/* The caller makes a new lock if this one will not do, and reports what fails then. */
 	auto_error err = { 0 };
 	request_merge(&request, &project->request);
 	request_merge(&request, &lock->exact);

@@ -44,8 +44,7 @@ static bool relocate_tree(const struct installed_tree *tree, bool *moved, struct
 	auto_free char *list = path_join(tree->home, META_FILES);
 	auto_record record = { 0 };
 	auto_index index = { 0 };
-	auto_error damaged = { 0 }; /* That is for 'verify' to say. */
-	if (!record_read(&record, tree->home, &damaged) || !index_read(&index, list, &damaged))
+	if (!record_try_read(&record, tree->home) || !index_try_read(&index, list))
 		return true;
 	auto_free char *target =
 	        record.platform ? platform_target(record.platform, record.version) : NULL;
@@ -84,13 +83,13 @@ static bool renew_entry_points(const struct settings *settings, bool *moved, str
 	return true;
 }
 
-bool root_relocate(const struct settings *settings, int patience, struct error *err)
+bool root_relocate(const struct settings *settings, int wait_seconds, struct error *err)
 {
 	auto_free char *noted = root_noted_location(settings->root);
 	if (str_eq(noted, settings->root) || !root_exists(settings->root) ||
 	    access(settings->root, W_OK) != 0)
 		return true;
-	auto_store store = { .patience = patience };
+	auto_store store = { .wait_seconds = wait_seconds };
 	auto_installed_trees trees = { 0 };
 	bool moved = false;
 	if (!store_open(&store, settings, "the mending of a moved root", err))

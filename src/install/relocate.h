@@ -5,5 +5,5 @@
 
 /* Rewrites the files that name the root's old place: .pc files, the scripts of its compilers, and
  * the environment files. Does nothing in a root that has not moved, or that we cannot write to.
- * `patience` is as for lock_take(). */
-bool root_relocate(const struct settings *settings, int patience, struct error *err);
+ * `wait_seconds` is as for lock_take(). */
+bool root_relocate(const struct settings *settings, int wait_seconds, struct error *err);

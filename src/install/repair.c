@@ -38,11 +38,12 @@ void installed_trees_release(struct installed_trees *trees)
 
 static bool look(struct inspection *found, const struct settings *settings, const char *home)
 {
+	/* A list of files that cannot be read is reported as missing. */
 	auto_error unlisted = { 0 };
 	auto_record record = { 0 };
 	if (!inspect(found, home, true, &unlisted))
 		strlist_add(&found->missing, META_FILES);
-	record_read(&record, home, &unlisted);
+	record_try_read(&record, home);
 	array_each (component, &record.components) {
 		auto_free char *stored = store_find(settings, component->sha256);
 		if (!stored)

@@ -238,6 +238,13 @@ bool binary_read(struct binary *binary, const char *path, bool with_code, struct
 	       error_set(err, "'%s' is cut short or damaged", path);
 }
 
+bool binary_try_read(struct binary *binary, const char *path, bool with_code)
+{
+	/* These callers ask whether the file is a binary, and not why it is none. */
+	auto_error ignored = { 0 };
+	return binary_read(binary, path, with_code, &ignored);
+}
+
 void binary_release(struct binary *binary)
 {
 	free(binary->path);

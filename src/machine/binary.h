@@ -30,4 +30,6 @@ struct binary {
 /* For 64-bit little-endian files, which are all that CUDA supports. Reading the GPU code touches
  * much of a large library, so it is left out unless asked for. */
 bool binary_read(struct binary *binary, const char *path, bool with_code, struct error *err);
+/* The same for a file that may well be missing, or of another kind. */
+bool binary_try_read(struct binary *binary, const char *path, bool with_code);
 void binary_release(struct binary *binary);

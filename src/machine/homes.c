@@ -80,27 +80,28 @@ const struct soname *cuda_library(const char *soname)
 	return NULL;
 }
 
-struct opening {
+struct first_page {
 	off_t size;
 	char bytes[4096];
 };
 
-static bool read_opening(struct opening *opening, const char *path)
+static bool read_first_page(struct first_page *first_page, const char *path)
 {
 	struct stat st;
 	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (fd < 0 || fstat(fd, &st) != 0)
 		return false;
-	opening->size = st.st_size;
-	return read(fd, opening->bytes, sizeof(opening->bytes)) >= 0;
+	first_page->size = st.st_size;
+	return read(fd, first_page->bytes, sizeof(first_page->bytes)) >= 0;
 }
 
 /* The first page has the layout of every segment and, as a rule, the build's identifier. */
 bool same_build(const char *a, const char *b)
 {
-	struct opening first = { 0 };
-	struct opening second = { 0 };
-	return read_opening(&first, a) && read_opening(&second, b) && first.size == second.size &&
+	struct first_page first = { 0 };
+	struct first_page second = { 0 };
+	return read_first_page(&first, a) && read_first_page(&second, b) &&
+	       first.size == second.size &&
 	       memcmp(first.bytes, second.bytes, sizeof(first.bytes)) == 0;
 }
 

@@ -21,8 +21,7 @@ const char *platform_of(const char *machine, const char *system_root)
 	 * and the release file on some images, so either one counts. */
 	auto_free char *path = path_join(system_root, "proc/device-tree/compatible");
 	auto_strbuf names = { 0 };
-	auto_error ignored = { 0 };
-	bool tegra = fs_read(path, 4096, &names, &ignored) &&
+	bool tegra = fs_try_read(path, 4096, &names) &&
 	             memmem(strbuf_text(&names), names.length, "nvidia,tegra", 12);
 	auto_free char *release_file = path_join(system_root, "etc/nv_tegra_release");
 	auto_free char *release = fs_read_text(release_file, 4096);

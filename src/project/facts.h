@@ -40,9 +40,9 @@ struct tested {
 struct used {
 	const char *name; /* from the catalog */
 	struct evidence evidence;
-	bool linked;   /* a build file names it, and not only a source */
-	bool central;  /* one near the top does, so the project as a whole needs it */
-	bool optional; /* a library that a build file takes only on request */
+	bool linked;          /* a build file names it, and not only a source */
+	bool linked_near_top; /* so the project as a whole needs it */
+	bool optional;        /* a library that a build file takes only on request */
 };
 
 struct project_facts {

@@ -62,7 +62,8 @@ static bool is_fallback(const char *line, const char *path)
 static void note_fixed_path(const struct file *file, const char *line)
 {
 	const char *path = find_fixed_path(line);
-	if (!path || is_fallback(line, path) || (file->aside && file->reading->has_main_sources))
+	if (!path || is_fallback(line, path) ||
+	    (file->is_example && file->reading->has_main_sources))
 		return;
 	size_t length = strstr(path, "cuda") - path + strlen("cuda");
 	length += strspn(path + length, "-.0123456789");
@@ -83,7 +84,7 @@ static void note_optional_libraries(const struct file *file, const char *line)
 
 static void note_frameworks(const struct file *file, const char *line)
 {
-	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->aside; kind++) {
+	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->is_example; kind++) {
 		auto_strlist words = { 0 };
 		strlist_words(&words, framework_use(kind)->words, " ");
 		strlist_each (word, &words)

@@ -169,14 +169,13 @@ static void read_onnxruntime(struct framework *runtime, const struct python *pyt
 	auto_free char *provider =
 	        first_match(python, "onnxruntime/capi/libonnxruntime_providers_cuda.so");
 	auto_binary binary = { 0 };
-	auto_error ignored = { 0 };
 	runtime->evidence = first_match(python, "onnxruntime_gpu-*.dist-info");
 	if (!runtime->evidence)
 		return;
 	runtime->version = wheel_version(runtime->evidence);
 	runtime->cuda = framework_plain_cuda(runtime->kind, runtime->version);
 	if (provider)
-		binary_read(&binary, provider, false, &ignored);
+		binary_try_read(&binary, provider, false);
 	strlist_each (name, &binary.needed)
 		if (str_matches("libcublas*.so.[0-9]* libcudart.so.[0-9]*", name))
 			runtime->cuda = (struct version){

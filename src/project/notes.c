@@ -11,7 +11,7 @@ enum {
 	MOST_LIMITS = 64,
 	MOST_TESTED = 64,
 	MOST_SKIPPED = 20,
-	RANK_ASIDE = 1000,
+	RANK_EXAMPLE = 1000,
 };
 
 char *lines_next(struct lines *lines, struct file *file, bool joined)
@@ -92,13 +92,13 @@ void note_limit(const struct file *file, struct spec allowed, bool hard_below_to
 {
 	struct project_facts *facts = file->reading->facts;
 	if (file->certainty < MAYBE || allowed.kind != SPEC_RANGE ||
-	    (file->aside && file->reading->has_main_sources))
+	    (file->is_example && file->reading->has_main_sources))
 		return;
-	bool hard = file->certainty == CERTAIN && !file->aside && !file->passed_by &&
-	            (hard_below_top || !file->depth);
+	bool hard = file->certainty == CERTAIN && !file->is_example &&
+	            !file->of_unused_build_system && (hard_below_top || !file->depth);
 	int rank = hard ? 0
 	                : 1 + 2 * file->depth + (file->certainty != CERTAIN) +
-	                           RANK_ASIDE * file->aside;
+	                           RANK_EXAMPLE * file->is_example;
 	struct limit *limit = NULL;
 	array_each (other, &facts->limits)
 		if (str_eq(other->allowed.text, allowed.text))
@@ -118,7 +118,7 @@ void note_limit(const struct file *file, struct spec allowed, bool hard_below_to
 void note_target(const struct file *file, int sm, char suffix)
 {
 	struct target_span span = target_span(sm, suffix);
-	if (!file->aside)
+	if (!file->is_example)
 		note_first(file, &file->reading->facts->names_target, "names its targets");
 	if (span.dropped.count) {
 		auto_free char *release = version_text(span.dropped, 2);
@@ -157,14 +157,16 @@ static struct used *slot_for(struct project_facts *facts, const char *part)
 void note_use(const struct file *file, const char *part, bool linked, const char *verb,
               const char *name)
 {
-	bool sure = file->certainty == CERTAIN && !file->aside && (!linked || file->depth <= 1);
+	bool sure =
+	        file->certainty == CERTAIN && !file->is_example && (!linked || file->depth <= 1);
 	bool library = is_library(part);
-	if (library && !sure && linked && !file->aside)
+	if (library && !sure && linked && !file->is_example)
 		slot_for(file->reading->facts, part)->optional = true;
 	if (library ? !sure : file->certainty == NEVER)
 		return;
 	struct used *used = slot_for(file->reading->facts, part);
-	used->central = used->central || (linked && !file->aside && file->depth <= 1);
+	used->linked_near_top =
+	        used->linked_near_top || (linked && !file->is_example && file->depth <= 1);
 	if (used->evidence.file && (used->linked || !linked))
 		return;
 	used->linked = linked;
@@ -181,7 +183,7 @@ void note_header(const struct file *file, const char *header)
 		note_api(file, change);
 	if (part || str_eq(header, "cuda.h") || str_after(header, "cuda_runtime"))
 		note_cuda(file, "includes CUDA's headers");
-	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->aside; kind++) {
+	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->is_example; kind++) {
 		struct evidence *slot = &file->reading->facts->builds_against[kind];
 		if (!slot->file && strpbrk(header, "/_") &&
 		    str_matches(framework_use(kind)->headers, header))

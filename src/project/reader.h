@@ -32,9 +32,9 @@ struct file {
 	struct reading *reading;
 	const char *name; /* relative to the project */
 	const char *text;
-	int depth;      /* 0 at the top */
-	bool aside;     /* among examples, tests and the like */
-	bool passed_by; /* of another build system than the one in use */
+	int depth;                   /* 0 at the top */
+	bool is_example;             /* or a test, a benchmark or the like */
+	bool of_unused_build_system; /* such as a Makefile that setup.py never runs */
 	int line;
 	enum certainty certainty; /* that a build reaches that line */
 };

@@ -61,7 +61,7 @@ static const struct kind {
 static const char passed_over[] =
         "third_party third-party thirdparty 3rdparty 3rd_party 3rd-party external externals extern "
         "vendor vendored deps _deps subprojects node_modules site-packages __pycache__ build _build cmake-build-* dist *.egg-info";
-static const char aside_dirs[] =
+static const char example_dirs[] =
         "example* sample* demo* test tests testing bench* doc docs tutorial* dev tools scripts "
         "contrib experimental submodules";
 
@@ -88,35 +88,36 @@ static int depth_of(const char *name)
 	return depth;
 }
 
-static bool is_aside(const char *name)
+static bool is_among_examples(const char *name)
 {
 	auto_strlist dirs = { 0 };
 	auto_free char *lower = str_lower(xstrndup(name, (size_t)(path_base(name) - name)));
 	strlist_words(&dirs, lower, "/");
 	strlist_each (dir, &dirs)
-		if (str_matches(aside_dirs, dir))
+		if (str_matches(example_dirs, dir))
 			return true;
 	return false;
 }
 
 /* Returns how many bytes it had. */
-static size_t read_counted(struct reading *reading, const char *name, reader *read, bool aside)
+static size_t read_counted(struct reading *reading, const char *name, reader *read, bool is_example)
 {
 	auto_free char *path = path_join(reading->top, name);
 	auto_strbuf bytes = { 0 };
 	auto_error err = { 0 };
-	struct file file = { reading, name, .depth = depth_of(name), .aside = aside,
+	struct file file = { reading, name, .depth = depth_of(name), .is_example = is_example,
 		             .certainty = CERTAIN };
 	auto_free char *text = fs_read(path, FILE_LIMIT, &bytes, &err)
 	                               ? ini_decode(path, strbuf_text(&bytes), bytes.length, &err)
 	                               : NULL;
 	if (!text) {
-		note_skipped(&file, strrchr(err.message, ':') + 2);
+		note_skipped(&file, err.cause);
 		return 0;
 	}
 	file.text = str_after(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
-	file.passed_by = reading->setup_py_builds &&
-	                 (read == read_make || read == read_cmake || read == read_meson);
+	file.of_unused_build_system =
+	        reading->setup_py_builds &&
+	        (read == read_make || read == read_cmake || read == read_meson);
 	read(&file);
 	return bytes.length;
 }
@@ -147,7 +148,7 @@ static bool is_entered(const struct walk *walk, const char *name)
 		if (path_within(walk->options->only_above, path))
 			return true;
 		auto_free char *inside = path_join(name, "file");
-		if (depth_of(name) || is_aside(inside))
+		if (depth_of(name) || is_among_examples(inside))
 			return false;
 	}
 	if (*base == '.')
@@ -194,14 +195,14 @@ static void list_directory(struct walk *walk, const char *dir)
 static void read_found(struct walk *walk)
 {
 	auto_free char *dir = NULL;
-	bool aside = false;
+	bool is_example = false;
 	bool has_cuda_build = false;
 	size_t bytes = 0;
 	size_t sources = 0;
 	size_t unread = 0;
 	array_each (found, walk)
 		if (!walk->reading.has_main_sources && str_ends(found->name, ".cu"))
-			walk->reading.has_main_sources = !is_aside(found->name);
+			walk->reading.has_main_sources = !is_among_examples(found->name);
 	for (enum pass pass = 0; pass < (walk->options->only_above ? PASS_BUILD + 1 : PASSES);
 	     pass++) {
 		array_each (found, walk) {
@@ -219,11 +220,12 @@ static void read_found(struct walk *walk)
 			}
 			auto_free char *parent = path_parent(found->name);
 			if (!str_eq(parent, dir)) {
-				aside = !walk->options->only_above && is_aside(found->name);
+				is_example = !walk->options->only_above &&
+				             is_among_examples(found->name);
 				str_replace(&dir, str_steal(&parent));
 			}
-			bytes +=
-			        read_counted(&walk->reading, found->name, found->kind->read, aside);
+			bytes += read_counted(&walk->reading, found->name, found->kind->read,
+			                      is_example);
 		}
 		if (pass == PASS_BUILD)
 			has_cuda_build = walk->reading.facts->cuda.file != NULL;

@@ -95,10 +95,10 @@ static void set_aside(const char *dir, int depth)
 {
 	auto_free char *parent = path_parent(dir);
 	auto_free char *unique = str_unique();
-	auto_free char *aside = xasprintf("%s/.%s.set-aside-%s", parent, path_base(dir), unique);
-	if (holds_only_ours(dir, depth) && rename(dir, aside) == 0)
+	auto_free char *moved = xasprintf("%s/.%s.set-aside-%s", parent, path_base(dir), unique);
+	if (holds_only_ours(dir, depth) && rename(dir, moved) == 0)
 		report(REPORT_NOTE,
-		       "the superuser left files that are now in '%s', and can be deleted", aside);
+		       "the superuser left files that are now in '%s', and can be deleted", moved);
 }
 
 bool host_dir_create(const char *root, const char *toolkit, struct error *err)

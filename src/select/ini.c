@@ -45,7 +45,8 @@ char *ini_decode(const char *path, const char *bytes, size_t length, struct erro
 	if (text.length && text.data[text.length - 1] == '\x1a') /* DOS's end-of-file mark */
 		text.data[--text.length] = '\0';
 	if (strlen(strbuf_text(&text)) != text.length) {
-		error_set(err, "%s: it is not a text file", path);
+		error_set(err, "it is not a text file");
+		error_wrap(err, "%s", path);
 		error_hint(err, "save it as UTF-8");
 		return NULL;
 	}

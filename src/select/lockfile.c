@@ -173,11 +173,10 @@ bool lockfile_agrees(const struct lockfile *lock, const struct request *request)
 void lockfile_relax(struct lockfile *lock, const struct request *request)
 {
 	struct request kept = { .version = lock->exact.version };
-	auto_error ignored = { 0 };
 	kept.gcc = lock->exact.gcc == request->gcc ? request->gcc : 0;
 	array_each (locked, &lock->exact.libraries)
 		if (answers(locked, request_library(request, locked->name)))
-			request_add_library(&kept, locked->name, locked->version.text, &ignored);
+			request_put_library(&kept, locked->name, locked->version);
 	request_release(&lock->exact);
 	lock->exact = kept;
 	lock->state = LOCK_OUTDATED;

@@ -195,6 +195,13 @@ static void write_if_set(struct strbuf *text, const char *key, const char *value
 		row_write(text, key, value);
 }
 
+bool record_try_read(struct record *record, const char *home)
+{
+	/* It is for 'cudaenv verify' to report a damaged tree. */
+	auto_error ignored = { 0 };
+	return record_read(record, home, &ignored);
+}
+
 char *record_text(const struct record *record)
 {
 	struct strbuf text = { 0 };

@@ -64,6 +64,8 @@ struct record {
 
 /* `home` is the directory of the toolkit or compiler. */
 bool record_read(struct record *record, const char *home, struct error *err);
+/* The same for a caller that passes over a tree whose record is missing or damaged. */
+bool record_try_read(struct record *record, const char *home);
 char *record_text(const struct record *record);
 void record_copy(struct record *to, const struct record *from);
 void record_release(struct record *record);

@@ -42,6 +42,19 @@ static struct wanted_library *slot_for(struct request *request, const char *libr
 	return wanted;
 }
 
+struct wanted_library *request_put_library(struct request *request, const char *library,
+                                           struct spec version)
+{
+	/* NVIDIA's file names add a build number, 8.9.7.29, which toolkit names leave out. */
+	if (spec_is_exact(&version)) {
+		auto_free char *release = version_text(version.clause[0].version, 3);
+		version = spec_of(release);
+	}
+	struct wanted_library *wanted = slot_for(request, library);
+	wanted->version = version;
+	return wanted;
+}
+
 struct wanted_library *request_add_library(struct request *request, const char *library,
                                            const char *version, struct error *err)
 {
@@ -52,14 +65,7 @@ struct wanted_library *request_add_library(struct request *request, const char *
 		error_as(err, ERROR_USAGE);
 		return NULL;
 	}
-	/* NVIDIA's file names add a build number, 8.9.7.29, which toolkit names leave out. */
-	if (spec_is_exact(&spec)) {
-		auto_free char *release = version_text(spec.clause[0].version, 3);
-		spec = spec_of(release);
-	}
-	struct wanted_library *wanted = slot_for(request, library);
-	wanted->version = spec;
-	return wanted;
+	return request_put_library(request, library, spec);
 }
 
 const struct wanted_library *request_library(const struct request *request, const char *library)

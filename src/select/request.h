@@ -34,6 +34,9 @@ bool request_add_part(struct request *request, const char *word, struct error *e
 /* library is in the catalog. Replaces an earlier wish for it. The result is borrowed. */
 struct wanted_library *request_add_library(struct request *request, const char *library,
                                            const char *version, struct error *err);
+/* The same for a version that is known to be valid. */
+struct wanted_library *request_put_library(struct request *request, const char *library,
+                                           struct spec version);
 const struct wanted_library *request_library(const struct request *request, const char *library);
 
 /* Whether it wants that part of the catalog installed. The driver's never are. */

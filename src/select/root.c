@@ -18,14 +18,20 @@ static char *read_format(const char *root)
 	return text && str_only(str_trim(text), "0123456789.") ? xstrdup(str_trim(text)) : NULL;
 }
 
-bool root_check(const char *root, struct error *err)
+bool root_is_readable(const char *root)
 {
 	auto_free char *format = read_format(root);
-	if (!format || str_eq(format, ROOT_FORMAT))
+	return !format || str_eq(format, ROOT_FORMAT);
+}
+
+bool root_check(const char *root, struct error *err)
+{
+	if (root_is_readable(root))
 		return true;
+	auto_free char *format = read_format(root);
 	error_set(err,
 	          "the root '%s' has format '%s', and this cudaenv knows only format " ROOT_FORMAT,
-	          root, format);
+	          root, str_or(format, "?"));
 	return error_hint(err, "upgrade cudaenv, or set CUDAENV_ROOT to another directory");
 }
 

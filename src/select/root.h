@@ -11,7 +11,9 @@
 #define META_RECORD META_DIR "/record"
 #define META_FILES META_DIR "/files"
 
-/* Refuses a root of a newer format. One that does not exist yet is fine. */
+/* False for a root of a newer format; true for one that does not exist yet. */
+bool root_is_readable(const char *root);
+/* The same, with the reason. */
 bool root_check(const char *root, struct error *err);
 /* Also refuses a directory that is no root, and uses one of a root's names. */
 bool root_check_for_writing(const char *root, struct error *err);

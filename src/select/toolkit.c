@@ -8,8 +8,7 @@ bool toolkit_open(struct toolkit *toolkit, const char *root, const char *name)
 {
 	auto_free char *home = xasprintf("%s/versions/%s", root, name);
 	auto_record record = { 0 };
-	auto_error ignored = { 0 };
-	if (!str_is_name(name) || !record_read(&record, home, &ignored) || !record.source)
+	if (!str_is_name(name) || !record_try_read(&record, home) || !record.source)
 		return false;
 	toolkit_release(toolkit);
 	*toolkit = (struct toolkit){
@@ -239,11 +238,9 @@ bool toolkit_find_locked(struct toolkit *toolkit, const struct settings *setting
 		return true;
 	toolkit_release(toolkit);
 	search_root(&search, settings->root);
-	strlist_each (root, &settings->shared_roots) {
-		auto_error ignored = { 0 };
-		if (root_check(root, &ignored))
+	strlist_each (root, &settings->shared_roots)
+		if (root_is_readable(root))
 			search_root(&search, root);
-	}
 	if (toolkit->name)
 		return true;
 
@@ -269,8 +266,7 @@ char *compiler_made_of(const struct settings *settings, const struct components 
 		path_glob(root, "compilers/gcc-*", &homes);
 	strlist_each (home, &homes) {
 		auto_record record = { 0 };
-		auto_error ignored = { 0 };
-		bool same = record_read(&record, home, &ignored);
+		bool same = record_try_read(&record, home);
 		array_each (package, packages)
 			same = same && components_include(&record.components, package);
 		if (same)
@@ -316,11 +312,9 @@ static int compare_toolkits(const void *a, const void *b)
 void toolkits_list(struct toolkits *list, const struct settings *settings)
 {
 	toolkits_of_root(list, settings->root);
-	strlist_each (root, &settings->shared_roots) {
-		auto_error ignored = { 0 };
-		if (!str_eq(root, settings->root) && root_check(root, &ignored))
+	strlist_each (root, &settings->shared_roots)
+		if (!str_eq(root, settings->root) && root_is_readable(root))
 			toolkits_of_root(list, root);
-	}
 	add_system_toolkits(list, settings);
 	if (list->count)
 		qsort(list->items, list->count, sizeof(*list->items), compare_toolkits);

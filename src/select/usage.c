@@ -29,6 +29,7 @@ static bool add_name(const char *path, const struct stat *st, void *context, str
 
 static void add_tree(struct names *names, const char *dir, long keeper)
 {
+	/* The size is only shown, so what cannot be read is left out of it. */
 	auto_error ignored = { 0 };
 	names->keeper = keeper;
 	fs_walk(dir, add_name, names, &ignored);

@@ -180,6 +180,7 @@ void installations_find(struct installations *list, const struct settings *setti
 
 	strlist_each (place, &places) {
 		auto_installation found = { 0 };
+		/* These places are guesses, and most hold no toolkit. */
 		auto_error ignored = { 0 };
 		bool fresh = installation_examine(&found, place, &ignored) &&
 		             !is_ours(found.dir, settings);

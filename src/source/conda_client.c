@@ -61,6 +61,20 @@ static char *complaint(const json_t *answer, const struct process *run)
 	return net_redact(str_trim(start));
 }
 
+/* Filling a prefix takes a quarter of the time of a fetch, but an old micromamba does not know the
+ * option that leaves that out. */
+#define DOWNLOAD_ONLY "--download-only"
+
+/* Takes that option out if the client has refused it. */
+static bool drop_refused_option(struct strlist *argv, const struct process *run)
+{
+	long at = strlist_find(argv, DOWNLOAD_ONLY);
+	if (at < 0 || run->status == 0 || !strstr(strbuf_text(&run->errors), DOWNLOAD_ONLY))
+		return false;
+	strlist_remove(argv, (size_t)at);
+	return true;
+}
+
 /* `cache` takes the place of the user's package caches, unless it is NULL. */
 static json_t *run_client(const struct settings *settings, const char *platform,
                           struct strlist *argv, const char *cache, struct error *err)
@@ -100,6 +114,14 @@ static json_t *run_client(const struct settings *settings, const char *platform,
 		             .split_output = true };
 	if (!process_run(&run, err))
 		return NULL;
+	if (drop_refused_option(argv, &run)) {
+		process_release(&run);
+		run = (struct process){ .argv = (const char *const *)argv->items,
+			                .env = &env,
+			                .split_output = true };
+		if (!process_run(&run, err))
+			return NULL;
+	}
 	json_t *answer = json_loads(strbuf_text(&run.output), JSON_DISABLE_EOF_CHECK, NULL);
 	if (run.status == 0 && json_is_object(answer) &&
 	    !json_is_false(json_object_get(answer, "success")))
@@ -219,20 +241,14 @@ bool conda_extract(const struct settings *settings, const struct strlist *specs,
 {
 	auto_free char *prefix = path_join(cache, "prefix");
 	json_auto_t *answer = create(settings, host_platform(settings), prefix,
-	                             "--no-deps --download-only", specs, cache, err);
-	/* Filling the prefix takes a quarter of the time, but an old micromamba cannot leave it
-	 * out. */
-	if (!answer && strstr(err->message, "--download-only")) {
-		error_release(err);
-		answer = create(settings, host_platform(settings), prefix, "--no-deps", specs,
-		                cache, err);
-	}
+	                             "--no-deps " DOWNLOAD_ONLY, specs, cache, err);
 	return answer != NULL;
 }
 
 void conda_caches(const struct settings *settings, struct strlist *dirs)
 {
 	auto_strlist argv = { 0 };
+	/* Without the caches everything is downloaded, which reports a broken client. */
 	auto_error ignored = { 0 };
 	strlist_add(&argv, "info");
 	json_auto_t *answer = run_client(settings, host_platform(settings), &argv, NULL, &ignored);

@@ -23,41 +23,41 @@ char *conda_archive_in(const char *dir, const struct component *package)
 	return path_exists(path) ? str_steal(&path) : NULL;
 }
 
-static void add_shelves_below(const char *dir, struct strlist *shelves)
+static void add_package_dirs_below(const char *dir, struct strlist *dirs)
 {
 	auto_strlist below = { 0 };
 	if (str_matches("noarch linux-64 linux-aarch64 linux-ppc64le", path_base(dir))) {
-		strlist_add(shelves, dir);
+		strlist_add(dirs, dir);
 		return;
 	}
 	path_glob(dir, "*", &below);
 	strlist_each (inner, &below)
 		if (path_is_real_dir(inner))
-			add_shelves_below(inner, shelves);
+			add_package_dirs_below(inner, dirs);
 }
 
 /* The directories of a cache that hold packages: its top or, with a recent mamba, one for each
  * channel's address. */
-static void list_shelves(const char *cache, struct strlist *shelves)
+static void list_package_dirs(const char *cache, struct strlist *dirs)
 {
 	auto_strlist schemes = { 0 };
-	strlist_add(shelves, cache);
+	strlist_add(dirs, cache);
 	strlist_words(&schemes, "https http file", " ");
 	strlist_each (scheme, &schemes) {
 		auto_free char *dir = path_join(cache, scheme);
-		add_shelves_below(dir, shelves);
+		add_package_dirs_below(dir, dirs);
 	}
 }
 
-/* The one that has the package unpacked; else the top. */
-static char *shelf_of(const char *cache, const struct component *package)
+/* The directory of the cache that has the package unpacked; else the cache's top. */
+static char *dir_holding(const char *cache, const struct component *package)
 {
-	auto_strlist shelves = { 0 };
-	list_shelves(cache, &shelves);
-	strlist_each (shelf, &shelves) {
-		auto_free char *dir = conda_package_dir(shelf, package);
+	auto_strlist dirs = { 0 };
+	list_package_dirs(cache, &dirs);
+	strlist_each (package_dir, &dirs) {
+		auto_free char *dir = conda_package_dir(package_dir, package);
 		if (path_is_dir(dir))
-			return xstrdup(shelf);
+			return xstrdup(package_dir);
 	}
 	return xstrdup(cache);
 }
@@ -75,10 +75,10 @@ static void *watch_downloads(void *context)
 	for (; !watch->done; usleep(20000)) {
 		auto_strlist files = { 0 };
 		struct progress progress = { .total = watch->total };
-		auto_strlist shelves = { 0 };
-		list_shelves(watch->cache, &shelves);
-		strlist_each (shelf, &shelves)
-			path_glob(shelf, "*", &files);
+		auto_strlist dirs = { 0 };
+		list_package_dirs(watch->cache, &dirs);
+		strlist_each (package_dir, &dirs)
+			path_glob(package_dir, "*", &files);
 		strlist_each (file, &files) {
 			struct stat st;
 			if (stat(file, &st) == 0 && S_ISREG(st.st_mode))
@@ -97,11 +97,11 @@ static bool lend_from(const char *users, const char *own, const struct component
 {
 	auto_strlist paths = { 0 };
 	strlist_take(&paths, path_join(users, "cache"));
-	auto_strlist shelves = { 0 };
-	list_shelves(users, &shelves);
-	strlist_each (shelf, &shelves)
+	auto_strlist dirs = { 0 };
+	list_package_dirs(users, &dirs);
+	strlist_each (package_dir, &dirs)
 		array_each (package, packages) {
-			char *archive = conda_archive_in(shelf, package);
+			char *archive = conda_archive_in(package_dir, package);
 			if (archive)
 				strlist_take(&paths, archive);
 		}
@@ -144,20 +144,21 @@ static bool download(const struct settings *settings, const struct components *p
 struct copying {
 	struct conda_import *items;
 	size_t count;
-	const struct strlist *shelves;
+	const struct strlist *dirs;
 	atomic_size_t next;
 };
 
-/* A package that cannot be taken from any cache is left to be downloaded. */
 static void *copy_cached(void *context)
 {
 	struct copying *copying = context;
 	for (size_t i; (i = copying->next++) < copying->count;) {
 		struct conda_import *import = &copying->items[i];
-		strlist_each (shelf, copying->shelves) {
+		strlist_each (package_dir, copying->dirs) {
+			/* A package that cannot be taken from any cache is downloaded instead. */
 			auto_error unusable = { 0 };
-			if (!import->done && !conda_import_from(import, shelf, false, &unusable))
-				fs_remove(import->stage, &unusable);
+			if (!import->done &&
+			    !conda_import_from(import, package_dir, false, &unusable))
+				fs_try_remove(import->stage);
 		}
 	}
 	return NULL;
@@ -195,10 +196,10 @@ bool conda_fetch(struct store *store, struct components *components, package_fil
 	}
 	qsort(imports, components->count, sizeof(*imports), larger_first);
 	conda_caches(store->settings, &caches);
-	auto_strlist shelves = { 0 };
+	auto_strlist dirs = { 0 };
 	strlist_each (cache, &caches)
-		list_shelves(cache, &shelves);
-	struct copying copying = { imports, components->count, &shelves, 0 };
+		list_package_dirs(cache, &dirs);
+	struct copying copying = { imports, components->count, &dirs, 0 };
 	copy_side_by_side(&copying, host_jobs(store->settings));
 
 	auto_components missing = { 0 };
@@ -209,8 +210,9 @@ bool conda_fetch(struct store *store, struct components *components, package_fil
 	if (missing.count && !download(store->settings, &missing, &caches, own, err))
 		return false;
 	array_each (import, &copying) {
-		auto_free char *shelf = import->done ? NULL : shelf_of(own, import->package);
-		if (shelf && !conda_import_from(import, shelf, true, err))
+		auto_free char *package_dir =
+		        import->done ? NULL : dir_holding(own, import->package);
+		if (package_dir && !conda_import_from(import, package_dir, true, err))
 			return error_wrap(err, "cannot store '%s'", import->package->name);
 	}
 
@@ -223,8 +225,8 @@ bool conda_fetch(struct store *store, struct components *components, package_fil
 static bool copy_archive(const char *from, const struct component *package, const char *dir,
                          struct error *err)
 {
-	auto_free char *shelf = shelf_of(from, package);
-	auto_free char *archive = conda_archive_in(shelf, package);
+	auto_free char *package_dir = dir_holding(from, package);
+	auto_free char *archive = conda_archive_in(package_dir, package);
 	if (!archive)
 		return error_set(err, "the conda client left no archive of %s", package->name);
 	auto_free char *copy = path_join(from, "copy");
@@ -244,7 +246,6 @@ bool conda_fetch_archives(const struct settings *settings, const struct componen
 	bool done = download(settings, packages, &caches, own, err);
 	array_each (package, packages)
 		done = done && copy_archive(own, package, dir, err);
-	auto_error ignored = { 0 };
-	fs_remove(own, &ignored);
+	fs_try_remove(own);
 	return done;
 }

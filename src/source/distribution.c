@@ -99,16 +99,16 @@ static bool download_with_apt(const struct download *download, const struct strl
 	if (!fs_mkdirs(cache, err))
 		return false;
 	if (!path_exists(config)) {
-		auto_error partly = {
-			0
-		}; /* A third party's list may fail, and the distribution's serve. */
+		/* A third party's list may fail while the distribution's own serve. Whether any
+		 * arrived is checked below. */
+		auto_error ignored = { 0 };
 		if (!fs_mkdirs(partial, err) ||
 		    !fs_write_text(
 		            config,
 		            "#clear APT::Update;\n#clear APT::Install;\n#clear DPkg;\n#clear AptCli;\nDir::Cache::pkgcache \"pkgcache.bin\";\nAcquire::Languages \"none\";\n",
 		            0644, err))
 			return false;
-		run_client(download, &options, "update", &(struct strlist){ 0 }, &partly);
+		run_client(download, &options, "update", &(struct strlist){ 0 }, &ignored);
 	}
 	auto_strlist lists = { 0 };
 	path_glob(download->dir, "lists/*Packages*", &lists);

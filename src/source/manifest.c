@@ -77,9 +77,7 @@ static const json_t *leaf_for(const json_t *entry, const char *platform, struct 
 static bool is_safe_path(const char *path)
 {
 	auto_strlist steps = { 0 };
-	while (str_after(path, "../"))
-		path += strlen("../");
-	strlist_split(&steps, path, '/');
+	strlist_split(&steps, path_skip_parents(path, NULL), '/');
 	strlist_each (step, &steps)
 		if (!str_is_name(step))
 			return false;

@@ -112,6 +112,7 @@ static void suggest_builds(struct source_query *query, const char *library,
 	auto_strlist having = { 0 };
 	strlist_each (label, labels) {
 		auto_components unused = { 0 };
+		/* This only improves a hint, so a version that fails is left out of it. */
 		auto_error why = { 0 };
 		auto_free char *version = version_text(version_of(label), 3);
 		if (try_library(query, library, label, toolkit, &unused, &why))

@@ -99,6 +99,7 @@ static bool lacks_release(struct source_query *query, enum source_id listed,
                           const struct spec *spec, struct error *err)
 {
 	auto_strlist releases = { 0 };
+	/* The list only adds to the message that the release is missing. */
 	auto_error unlisted = { 0 };
 	auto_free char *place = row_of(listed)->place_name(query->settings);
 	releases_from(query, listed, &releases, &unlisted);

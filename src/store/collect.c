@@ -36,6 +36,7 @@ static bool add_size(const char *path, const struct stat *st, void *context, str
 static void add_garbage(struct garbage *garbage, const char *path)
 {
 	struct stat st;
+	/* The size is only shown; removing what cannot be read fails later, and says so. */
 	auto_error ignored = { 0 };
 	if (lstat(path, &st) != 0)
 		return;
@@ -50,11 +51,10 @@ static bool is_unpacked_archive(const char *dir)
 {
 	auto_strlist names = { 0 };
 	auto_index index = { 0 };
-	auto_error ignored = { 0 };
 	auto_free char *path = path_join(dir, STORE_INDEX);
 	path_list(dir, &names);
 	return path_is_real_dir(dir) && names.count == 2 && strlist_has(&names, STORE_TREE) &&
-	       index_read(&index, path, &ignored);
+	       index_try_read(&index, path);
 }
 
 /* The first release named a download by its digest alone, as other programs do too. */

@@ -168,9 +168,9 @@ static bool note_if_unknown(const char *path, const struct stat *st, void *conte
 bool compose_keep_users_files(struct tree *tree, const char *home, bool restore, struct error *err)
 {
 	auto_inspection found = { 0 };
-	auto_error unlisted = { 0 };
 	struct search search = { tree, &found.extra };
 	/* If the old tree's list is damaged, all that the new tree lacks may be the user's. */
+	auto_error unlisted = { 0 };
 	if (path_exists(home) && !inspect(&found, home, false, &unlisted) &&
 	    !fs_walk(home, note_if_unknown, &search, err))
 		return false;

@@ -390,6 +390,7 @@ bool fetch_into_store(struct store *store, struct components *components, struct
 bool fetch_to_file(const struct settings *settings, struct component *component, const char *path,
                    bool *fetched, struct error *err)
 {
+	/* A file that is missing or cannot be read is fetched. */
 	auto_error absent = { 0 };
 	auto_free char *present = digest_file(path, &absent);
 	*fetched = !present || (component->sha256 && !str_eq(present, component->sha256));

@@ -64,8 +64,7 @@ static bool add_soname_links(struct tree *tree, const char *lib, struct error *e
 			continue;
 		auto_free char *file = path_join(tree->dir, entry->path);
 		auto_binary library = { 0 };
-		auto_error ignored = { 0 };
-		if (!binary_read(&library, file, false, &ignored) || !library.soname ||
+		if (!binary_try_read(&library, file, false) || !library.soname ||
 		    !str_is_name(library.soname))
 			continue;
 		/* Never under another library's name, such as the driver's. */

@@ -37,6 +37,13 @@ bool index_read(struct index *index, const char *path, struct error *err)
 	return true;
 }
 
+bool index_try_read(struct index *index, const char *path)
+{
+	/* It is for 'cudaenv verify' to report a damaged tree. */
+	auto_error ignored = { 0 };
+	return index_read(index, path, &ignored);
+}
+
 char *index_text(struct index *index)
 {
 	struct strbuf text = { 0 };

@@ -25,6 +25,7 @@ static bool is_unchanged(const struct walk *walk, const struct entry *entry, con
 		return false;
 	if (!walk->thorough && st->st_nlink > 1)
 		return true;
+	/* A file that cannot be read counts as changed. */
 	auto_error unreadable = { 0 };
 	auto_free char *sha256 = digest_file(path, &unreadable);
 	return str_eq(sha256, entry->value);
@@ -75,6 +76,7 @@ bool inspect(struct inspection *result, const char *home, bool thorough, struct 
 bool inspect_stored(const char *stored)
 {
 	auto_inspection found = { 0 };
+	/* A component that cannot be read counts as damaged, and is fetched again. */
 	auto_error unreadable = { 0 };
 	auto_free char *dir = path_join(stored, STORE_TREE);
 	auto_free char *index = path_join(stored, STORE_INDEX);

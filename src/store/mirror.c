@@ -76,20 +76,30 @@ static bool explain_local(const struct settings *settings, struct error *err)
 	return error_as(err, ERROR_UNREACHABLE);
 }
 
-char *mirror_read(const struct settings *settings, const char *location, struct error *err)
+static char *download_text(const struct settings *settings, const char *location, long *http_status,
+                           struct error *err)
 {
 	auto_strbuf text = { 0 };
-	auto_free char *file = mirror_file(settings, location);
-	if (file)
-		return fs_read(file, TEXT_LIMIT, &text, err) || explain_local(settings, err)
-		               ? strbuf_detach(&text)
-		               : NULL;
 	auto_free char *url = mirror_url(settings, location);
 	struct transfer transfer = {
 		.url = url, .limit = TEXT_LIMIT, .sink = append, .context = &text
 	};
 	net_start();
-	return net_transfer(settings, &transfer, err) ? strbuf_detach(&text) : NULL;
+	bool done = net_transfer(settings, &transfer, err);
+	*http_status = transfer.http_status;
+	return done ? strbuf_detach(&text) : NULL;
+}
+
+char *mirror_read(const struct settings *settings, const char *location, struct error *err)
+{
+	auto_strbuf text = { 0 };
+	auto_free char *file = mirror_file(settings, location);
+	long http_status = 0;
+	if (!file)
+		return download_text(settings, location, &http_status, err);
+	return fs_read(file, TEXT_LIMIT, &text, err) || explain_local(settings, err)
+	               ? strbuf_detach(&text)
+	               : NULL;
 }
 
 bool mirror_list(const struct settings *settings, const char *dir, struct strlist *names,
@@ -101,9 +111,11 @@ bool mirror_list(const struct settings *settings, const char *dir, struct strlis
 		       explain_local(settings, err);
 
 	auto_free char *location = path_join(dir, "");
-	auto_free char *page = mirror_read(settings, location, err);
-	if (!page && (err->kind == ERROR_ABSENT || strstr(err->message, "answered 403"))) {
-		/* Object stores serve no page for a directory. */
+	long http_status = 0;
+	auto_free char *page = download_text(settings, location, &http_status, err);
+	if (!page && (err->kind == ERROR_ABSENT || http_status == HTTP_FORBIDDEN)) {
+		/* Object stores serve no page for a directory. If this guess fails too, the first
+		 * error is the one to give. */
 		auto_error second = { 0 };
 		str_replace(&location, path_join(dir, "index.html"));
 		page = mirror_read(settings, location, &second);
@@ -121,8 +133,7 @@ bool mirror_holds(const struct settings *settings, const char *location)
 	auto_free char *file = mirror_file(settings, location);
 	auto_strlist steps = { 0 }; /* the host, and the directories on it */
 	size_t climbs = 0;
-	for (const char *at = location; (at = str_after(at, "../"));)
-		climbs++;
+	path_skip_parents(location, &climbs);
 	if (climbs && !file)
 		strlist_words(&steps, str_after(strstr(base_of(settings), "://"), "://"), "/");
 	return !climbs || climbs < steps.count;

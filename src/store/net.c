@@ -258,6 +258,7 @@ static enum outcome try_once(const struct settings *settings, struct transfer *t
 #endif
 	curl_easy_cleanup(attempt.curl);
 
+	transfer->http_status = status;
 	if (status)
 		has_answered = true;
 	if (err->message)

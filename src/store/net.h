@@ -5,6 +5,10 @@
 
 #include <stdatomic.h>
 
+enum {
+	HTTP_FORBIDDEN = 403
+};
+
 struct transfer {
 	const char *url;
 	/* How much the sink already has; it advances. The sink never sees a byte twice, even from a
@@ -15,6 +19,7 @@ struct transfer {
 	bool (*sink)(void *context, const char *data, size_t length, struct error *err);
 	void *context;
 	const atomic_bool *cancelled; /* may be NULL */
+	long http_status;             /* set to that of the last answer; 0 if there was none */
 };
 
 /* The error's kind is ERROR_ABSENT for a missing file, and ERROR_UNREACHABLE when the server or

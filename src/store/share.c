@@ -17,8 +17,7 @@ static void list_files(struct index *files, const char *component)
 {
 	auto_free char *path = path_join(component, STORE_INDEX);
 	auto_index index = { 0 };
-	auto_error ignored = { 0 };
-	index_read(&index, path, &ignored);
+	index_try_read(&index, path);
 	array_each (entry, &index)
 		if (entry->type != ENTRY_LINK && entry->size)
 			*array_push(files) =

@@ -15,29 +15,31 @@ enum {
 	UNPACKED_FACTOR = 3
 };
 
-#define SET_ASIDE ".replaced-"
+/* What the name of a tree starts with while it is being replaced. */
+#define REPLACED_PREFIX ".replaced-"
 /* A name that no user has. */
 #define STAGING ".cudaenv-staging"
 
 static void sweep(const char *root)
 {
-	auto_error ignored = { 0 };
 	auto_free char *staging = path_join(root, STAGING);
-	fs_remove(staging, &ignored);
+	fs_try_remove(staging);
 }
 
 /* Finishes or undoes a replacement that took two renames and was cut short. */
 static bool recover(const char *root, struct error *err)
 {
 	auto_strlist left = { 0 };
-	path_glob(root, "versions/" SET_ASIDE "*", &left);
-	path_glob(root, "compilers/" SET_ASIDE "*", &left);
-	strlist_each (aside, &left) {
-		auto_free char *dir = path_parent(aside);
-		auto_free char *path = path_join(dir, path_base(aside) + strlen(SET_ASIDE));
-		if (!root_is_our_tree(aside))
+	path_glob(root, "versions/" REPLACED_PREFIX "*", &left);
+	path_glob(root, "compilers/" REPLACED_PREFIX "*", &left);
+	strlist_each (old_tree, &left) {
+		auto_free char *dir = path_parent(old_tree);
+		auto_free char *path =
+		        path_join(dir, path_base(old_tree) + strlen(REPLACED_PREFIX));
+		if (!root_is_our_tree(old_tree))
 			continue;
-		if (!(path_exists(path) ? fs_remove(aside, err) : fs_rename(aside, path, err)))
+		if (!(path_exists(path) ? fs_remove(old_tree, err)
+		                        : fs_rename(old_tree, path, err)))
 			return false;
 		root_touch(root);
 	}
@@ -51,7 +53,7 @@ bool store_open(struct store *store, const struct settings *settings, const char
 	auto_free char *path = path_join(settings->root, "lock");
 	if (!root_create(settings->root, err))
 		return false;
-	int lock = lock_take(path, purpose, store->patience, err);
+	int lock = lock_take(path, purpose, store->wait_seconds, err);
 	if (lock < 0)
 		return false;
 	*store = (struct store){ .settings = settings, .lock = lock };
@@ -75,10 +77,11 @@ char *store_scratch(const struct settings *settings, const char *name)
 
 char *store_stage(struct store *store)
 {
-	/* Made here, before any thread: one that found it half made would not inherit its owner. */
-	auto_error later = { 0 };
+	/* Made here, before any thread: one that found it half made would not inherit its owner. If
+	 * that fails, making the stage itself fails in the same way, and says so. */
+	auto_error ignored = { 0 };
 	auto_free char *staging = path_join(store->settings->root, STAGING);
-	fs_mkdirs(staging, &later);
+	fs_mkdirs(staging, &ignored);
 	/* On NFS, files that are still open elsewhere can keep an old stage from being swept. */
 	auto_free char *unique = str_unique();
 	return store_scratch(store->settings, unique);
@@ -93,11 +96,9 @@ static char *find_in(const char *root, const char *sha256)
 char *store_find(const struct settings *settings, const char *sha256)
 {
 	char *dir = sha256 ? find_in(settings->root, sha256) : NULL;
-	strlist_each (root, &settings->shared_roots) {
-		auto_error ignored = { 0 };
-		if (sha256 && !dir && root_check(root, &ignored))
+	strlist_each (root, &settings->shared_roots)
+		if (sha256 && !dir && root_is_readable(root))
 			dir = find_in(root, sha256);
-	}
 	return dir;
 }
 
@@ -158,12 +159,12 @@ bool store_replace(struct store *store, const char *stage, const char *path, str
 
 	/* NFS cannot exchange. Between these two renames the toolkit is absent, but never partial.
 	 */
-	auto_free char *aside = xasprintf("%s/" SET_ASIDE "%s", dir, path_base(path));
-	if (!fs_rename(path, aside, err))
+	auto_free char *old_tree = xasprintf("%s/" REPLACED_PREFIX "%s", dir, path_base(path));
+	if (!fs_rename(path, old_tree, err))
 		return false;
 	if (fs_rename(stage, path, err))
-		return store_discard(store, aside, err);
-	rename(aside, path);
+		return store_discard(store, old_tree, err);
+	rename(old_tree, path);
 	return false;
 }
 
@@ -177,8 +178,7 @@ bool store_discard(struct store *store, const char *path, struct error *err)
 	auto_free char *stage = path_exists(staging) ? store_stage(store) : xstrdup(staging);
 	if (rename(path, stage) != 0)
 		return error_errno(err, "cannot remove '%s'", path);
-	auto_error later = { 0 }; /* What stays is swept with the other stages. */
-	fs_remove(stage, &later);
+	fs_try_remove(stage); /* What stays is swept with the other stages. */
 	return true;
 }
 

@@ -11,7 +11,7 @@
 struct store {
 	const struct settings *settings; /* borrowed; NULL until opened */
 	int lock;
-	int patience; /* may be set before opening: seconds, as for lock_take() */
+	int wait_seconds; /* may be set before opening; as for lock_take() */
 };
 #define auto_store CLEANUP(store_close) struct store
 

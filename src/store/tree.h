@@ -31,6 +31,8 @@ struct index {
 
 /* What it reads is sorted by path, which index_find() needs. */
 bool index_read(struct index *index, const char *path, struct error *err);
+/* The same for a caller that passes over a tree whose index is missing or damaged. */
+bool index_try_read(struct index *index, const char *path);
 char *index_text(struct index *index);
 const struct entry *index_find(const struct index *index, const char *path);
 void index_release(struct index *index);

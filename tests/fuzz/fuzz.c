@@ -71,14 +71,6 @@ static void fuzz_lock(const char *text, size_t size)
 	free(lockfile_text(&lock));
 }
 
-/* How far a location may climb at its start is for the mirror to judge. */
-static const char *after_climbing(const char *location)
-{
-	while (str_after(location, "../"))
-		location += strlen("../");
-	return location;
-}
-
 static void fuzz_manifest(const char *text, size_t size)
 {
 	(void)size;
@@ -91,7 +83,7 @@ static void fuzz_manifest(const char *text, size_t size)
 	                 &(struct request){ .profile = PROFILE_FULL }, &found, &err);
 	manifest_library(manifest, "cudnn", "linux-x86_64", version_of("12.4.1"), &found, &err);
 	array_each (item, &found)
-		assert(path_is_plain(after_climbing(item->location)) &&
+		assert(path_is_plain(path_skip_parents(item->location, NULL)) &&
 		       !strpbrk(item->location, ":?#%\\") && str_is_name(item->name) &&
 		       str_is_name(item->version) && str_is_sha256(item->sha256));
 }
