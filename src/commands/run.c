@@ -1,4 +1,3 @@
-#include "base/path.h"
 #include "build/relay.h"
 #include "commands/edit.h"
 #include "commands/providing.h"
@@ -6,8 +5,6 @@
 #include "doctor/bypass.h"
 #include "project/buildtrees.h"
 #include "project/workspace.h"
-
-#include <unistd.h>
 
 enum {
 	MOST_FIXES = 8
@@ -25,17 +22,8 @@ static void attempt_release(struct attempt *attempt)
 {
 	session_release(&attempt->session);
 	workspace_release(&attempt->workspace);
-	strbuf_release(&attempt->result.tail);
+	relayed_release(&attempt->result);
 	findings_release(&attempt->causes);
-}
-
-/* These need the terminal itself, for job control or a full screen, and build nothing. */
-static bool is_interactive(char **words)
-{
-	const char *name = path_base(*words);
-	return isatty(STDIN_FILENO) &&
-	       (str_matches("*gdb ccmake vi *vim emacs nano less tmux ipython", name) ||
-	        (!words[1] && str_matches("*sh python*", name)));
 }
 
 static void activate_for_building(struct attempt *attempt, char **words)
@@ -72,7 +60,7 @@ static void list_items(const struct findings *causes, struct strlist *items)
 }
 
 /* False if that would change nothing, or has failed and said why. */
-static bool apply(struct invocation *call, const struct strlist *items)
+static bool apply(struct invocation *call, const struct strlist *items, enum obstacle obstacle)
 {
 	auto_draft draft = { 0 };
 	auto_error err = { 0 };
@@ -80,7 +68,7 @@ static bool apply(struct invocation *call, const struct strlist *items)
 	bool changes = draft_open(&draft, &err) && draft_add_items(&draft, call, items, &err) &&
 	               !str_eq(draft.text, draft.saved);
 	if (changes)
-		report(REPORT_INFO, "adding %s, to try again", words);
+		report(REPORT_INFO, "adding %s%s", words, obstacle ? "" : ", to try again");
 	if (changes && draft_settle(&draft, call, &err) == STATUS_DONE)
 		return true;
 	if (err.message)
@@ -98,11 +86,9 @@ static enum status attempt_once(struct invocation *call, char **words, bool fixi
 	if (status != STATUS_DONE)
 		return status;
 	activate_for_building(&attempt, words);
-	if (is_interactive(words))
-		return session_exec(&attempt.session, words, err);
 	auto_strlist argv = { 0 };
 	session_command(&attempt.session, words, &argv);
-	if (!relay_run(result, argv.items, &attempt.session.active.env))
+	if (!relay_run(result, argv.items, &attempt.session.active.env, fixing))
 		return session_cannot_run(&attempt.session, *words, err);
 	if (result->signal)
 		die_by_signal(result->signal);
@@ -114,7 +100,8 @@ static enum status attempt_once(struct invocation *call, char **words, bool fixi
 	                  strbuf_text(&result->tail), result->tail.length, &attempt.causes);
 	ui_findings(&attempt.causes);
 	list_items(&attempt.causes, &items);
-	*again = fixing && items.count && apply(call, &items);
+	*again = fixing && items.count && apply(call, &items, result->obstacle) &&
+	         relay_prepare_repeat(result);
 	return (enum status)result->status;
 }
 

@@ -123,13 +123,13 @@ no_guess() {
 	before=$(snapshot .)
 	expect 1 cudaenv run ./build
 	same "$(snapshot .)" "$before"
-	expect 0 cudaenv run --fix ./build
-	contains "$out" V12.10.0
+	expect 0 sh -c 'cudaenv run --fix ./build >&2'
+	contains "$err" V12.10.0
 	same "$(sed -n 's/^cudaenv: adding \(.*\), to try again/\1/p' <<<"$err" | tr '\n' ' ')" 'version=12.10 npp cudnn@9 redirect=true '
 }
 
 @test "--fix ends, and takes nothing from the log into a command" {
-	expect 1 cudaenv run --fix sh -c 'echo once >>count; echo "unsupported GNU version"; exit 1'
+	expect 1 cudaenv run --fix sh -c 'echo once >>count; echo "unsupported GNU version" >&2; exit 1'
 	same "$(wc -l <count)" 2
 	put log 'fatal error: $(touch x).h: No such file' 'ld: cannot find -lnppi_;touch_x' "Unsupported gpu architecture 'compute_61;touch x'"
 	expect 1 cudaenv run --fix sh -c 'cat log; exit 1'
@@ -141,4 +141,65 @@ no_guess() {
 	expect 1 cudaenv run sh -c 'echo "ld: cannot find -lcublas"; yes | head -c 3000000; echo "ld: cannot find -lcufft"; exit 1'
 	contains "$err" 'cudaenv add cufft'
 	lacks "$err" cublas
+}
+
+@test "a failure on either output is explained, wherever that output goes" {
+	program on-stdout 'echo "ld: cannot find -lcufft"; exit 3'
+	program on-stderr './on-stdout >/dev/stderr'
+	local route
+	for route in './on-stdout >file' './on-stdout >>file' './on-stdout | cat' './on-stdout >/dev/null' \
+		'./on-stdout >/dev/null <&-' './on-stderr >&-' './on-stderr >/dev/full'; do
+		expect 3 bash -o pipefail -c "cudaenv run $route"
+		contains "$err" 'cudaenv add cufft'
+	done
+	# Opening /dev/stderr empties the file.
+	expect 3 sh -c '{ echo earlier; cudaenv run ./on-stderr; } >log 2>&1'
+	contains "$(tr -d '\0' <log)" 'cudaenv add cufft'
+	mv on-stdout build.sh
+	expect 0 python3 "$LIB/at_terminal.py" '' cudaenv run ./build.sh
+	contains "$out" 'cudaenv add cufft'
+}
+
+@test "what a file held before the command is not explained" {
+	put log 'ld: cannot find -lcufft'
+	expect 1 sh -c 'cudaenv run sh -c "echo mine; exit 1" >>log'
+	same "$err" ''
+	expect 1 sh -c 'cudaenv run sh -c "printf l; exit 1" 1<>log'
+	same "$err" ''
+}
+
+# fixes STATUS TRIES SCRIPT: in SCRIPT, "$@" runs a command under --fix that fails until it has cuFFT.
+fixes() {
+	project . 13.0 'profile = minimal'
+	rm -rf tries got "$ROOT"
+	expect "$1" bash -o pipefail -c "$3" bash cudaenv run --fix sh -c \
+		'echo >>tries; eval "$0"; [ -e "$CUDA_HOME/include/cufft.h" ] || { echo "ld: cannot find -lcufft" >&2; exit 4; }'
+	same "$(wc -l <tries)" "$2"
+	contains "$(<.cudaenv)" cufft
+}
+
+@test "--fix repeats a command only if it can have the same input again" {
+	put source skipped wanted
+	fixes 0 2 '{ read -r _; "$@" "cat >got"; } <source'
+	same "$(<got)" wanted
+	fixes 0 2 '"$@" "cat <&7 >got" 7<source'
+	same "$(<got)" "$(<source)"
+	fixes 0 2 'echo unread | "$@" :'
+	fixes 0 2 'mkfifo idle; "$@" : <>idle'
+	fixes 4 1 'echo data | "$@" "cat >got"'
+	contains "$err" 'run the command again: the cure is applied, but the first try may have used up its input'
+	lacks "$err" 'to try again'
+	fixes 4 1 '"$@" "echo late >idle; head -n 1 >got" <>idle'
+	fixes 4 1 '"$@" "cat <&7 >got" 7< <(echo data)'
+}
+
+@test "--fix does not add a second try's output to the first's, except in a log" {
+	fixes 4 1 '"$@" "echo data" >got'
+	same "$(<got)" data
+	contains "$err" "stdout already has the first try's output"
+	fixes 4 1 '"$@" "echo data" | cat'
+	same "$out" data
+	fixes 0 2 '"$@" "echo data" 2>&1 | cat'
+	fixes 0 2 '"$@" "echo data" >/dev/null'
+	fixes 0 2 'python3 "'"$LIB"'/at_terminal.py" "" "$@" "echo data"'
 }

@@ -25,7 +25,7 @@ setup() {
 	project . 13 'profile = minimal' 'redirect = true'
 	expect 2 cudaenv run make
 	contains "$err" 'the build asks for sm_61, which 13.0 dropped'
-	expect 0 cudaenv run --fix make
+	expect 0 sh -c 'cudaenv run --fix make >&2'
 	same "$(./main)" '12.8 12.8'
 }
 

@@ -1,0 +1,78 @@
+"""Full-screen programs."""
+import termios
+
+from harness import Terminal, scenario, script
+
+CURSES = """import curses
+def main(screen):
+    screen.addstr("waiting")
+    return screen.getch()
+exit(curses.wrapper(main))"""
+
+
+def page(way, pager):
+    script(f"seq -f line%g 200 >long; {pager}")
+    terminal = Terminal(way)
+    terminal.enter("$W sh s")
+    terminal.see("line23")
+    return terminal
+
+
+def turn_and_quit(terminal):
+    terminal.type(" ")
+    terminal.see("line40")
+    terminal.type("q")
+    return terminal.outcome()
+
+
+@scenario([(0, True)] * 4)
+def pagers(way):
+    return [turn_and_quit(page(way, pager)) for pager in ("less long", "cat long | less", "more long", "cat long | more")]
+
+
+@scenario(((148, True), (0, True)))
+def suspended_pager(way):
+    terminal = page(way, "exec less long")
+    terminal.see("long")
+    terminal.type("\x1a")
+    stopped = terminal.outcome()
+    terminal.enter("fg")
+    terminal.see("line23")
+    return stopped, turn_and_quit(terminal)
+
+
+@scenario((0, True))
+def pager_as_a_job_of_the_command(way):
+    return turn_and_quit(page(way, "set -m; less long"))
+
+
+@scenario((ord("k"), True))
+def curses_gets_a_key(way):
+    script(CURSES)
+    terminal = Terminal(way)
+    terminal.enter("$W python3 s")
+    terminal.see("waiting")
+    terminal.type("k")
+    return terminal.outcome()
+
+
+@scenario((True, (ord("k"), True)))
+def curses_in_the_background(way):
+    script(CURSES)
+    terminal = Terminal(way)
+    terminal.answer("$W python3 s &")
+    terminal.await_stopped_job()
+    untouched = termios.tcgetattr(terminal.slave) == terminal.first_modes
+    terminal.enter("fg")
+    terminal.see("waiting")
+    terminal.type("k")
+    return untouched, terminal.outcome()
+
+
+@scenario((3, True))
+def shell_has_job_control(way):
+    terminal = Terminal(way)
+    terminal.enter("PS1=INNER: $W bash --norc")
+    terminal.see("INNER:")
+    terminal.type("[[ $- == *m* ]] && exit 3; exit 4\n")
+    return terminal.outcome()
