@@ -17,12 +17,8 @@ enum {
 
 static int fail(const struct error *err, int status)
 {
-	auto_free char *message = str_printable(err->message);
-	fprintf(stderr, "cudaenv: error: %s\n", message);
-	if (err->hint) {
-		auto_free char *hint = str_printable(err->hint);
-		fprintf(stderr, "cudaenv: hint: %s\n", hint);
-	}
+	auto_free char *text = error_text(err);
+	fprintf(stderr, "%s\n", text);
 	return status;
 }
 

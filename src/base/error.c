@@ -1,7 +1,5 @@
 #include "base/error.h"
 
-#include "base/text.h"
-
 #include <errno.h>
 
 void error_put(struct error *err, const char *format, ...)
@@ -46,6 +44,7 @@ void error_put_hint(struct error *err, const char *format, ...)
 	va_list args;
 	va_start(args, format);
 	str_replace(&err->hint, xvasprintf(format, args));
+	err->hint_is_verbatim = false;
 	va_end(args);
 }
 
@@ -56,10 +55,31 @@ void error_move(struct error *to, struct error *from)
 	*from = (struct error){ 0 };
 }
 
+void error_copy(struct error *to, const struct error *from)
+{
+	error_release(to);
+	*to = *from;
+	to->message = xstrdup(from->message);
+	to->cause = xstrdup(from->cause);
+	to->hint = xstrdup(from->hint);
+	to->details = (struct strlist){ 0 };
+	strlist_each (line, &from->details)
+		strlist_add(&to->details, line);
+}
+
+char *error_text(const struct error *err)
+{
+	auto_free char *message = str_printable(err->message);
+	auto_free char *hint = err->hint ? str_printable(err->hint) : NULL;
+	return hint ? xasprintf("cudaenv: error: %s\ncudaenv: hint: %s", message, hint)
+	            : xasprintf("cudaenv: error: %s", message);
+}
+
 void error_release(struct error *err)
 {
 	free(err->message);
 	free(err->cause);
+	strlist_release(&err->details);
 	free(err->hint);
 	*err = (struct error){ 0 };
 }

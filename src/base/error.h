@@ -7,7 +7,7 @@
  * comment says why; a function with "try" in its name is for callers that need no reason. */
 #pragma once
 
-#include "base/mem.h"
+#include "base/text.h"
 
 enum error_kind {
 	ERROR_FAILED,
@@ -16,13 +16,18 @@ enum error_kind {
 	/* A source cannot be reached, or lacks the release: the next source may be tried. */
 	ERROR_UNREACHABLE,
 	ERROR_ABSENT,
+	/* The user's command does not exist, or cannot be started. */
+	ERROR_NO_SUCH_COMMAND,
+	ERROR_CANNOT_RUN,
 };
 
 /* All zero is "no error". */
 struct error {
 	char *message;
 	char *cause; /* the end of the message: what went wrong, without what was being done */
-	char *hint;  /* may be NULL */
+	struct strlist details; /* lines to show under the message */
+	char *hint;             /* may be NULL */
+	bool hint_is_verbatim;  /* it is to be copied, so it is never wrapped */
 	enum error_kind kind;
 	int code; /* errno, if a system call failed */
 };
@@ -44,7 +49,10 @@ static inline bool error_as(struct error *err, enum error_kind kind)
 
 /* Replaces *to by *from, and empties *from. */
 void error_move(struct error *to, struct error *from);
+void error_copy(struct error *to, const struct error *from);
 void error_release(struct error *err);
+/* The message and the hint as cudaenv prints them, for another program to print. */
+char *error_text(const struct error *err);
 
 /* The parts of the macros above, which keep the result visible to static analysis. */
 static inline bool error_false(void)

@@ -8,9 +8,8 @@ struct finding *findings_add(struct findings *list, enum severity severity, cons
 	struct finding *finding = array_push(list);
 	va_list args;
 	va_start(args, format);
-	*finding = (struct finding){
-		severity, xstrdup(code), xvasprintf(format, args), xstrdup(""), { 0 }
-	};
+	*finding = (struct finding){ severity, xstrdup(code), xvasprintf(format, args),
+		                     .fix = xstrdup("") };
 	va_end(args);
 	return finding;
 }
@@ -20,7 +19,23 @@ void finding_fix(struct finding *finding, const char *format, ...)
 	va_list args;
 	va_start(args, format);
 	str_replace(&finding->fix, xvasprintf(format, args));
+	finding->fix_is_command = false;
 	va_end(args);
+}
+
+void finding_fix_by_shell(struct finding *finding, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	str_replace(&finding->fix, xvasprintf(format, args));
+	finding->fix_is_command = true;
+	va_end(args);
+}
+
+void finding_copy_fix(struct finding *to, const struct finding *from)
+{
+	finding_fix(to, "%s", from->fix);
+	to->fix_is_command = from->fix_is_command;
 }
 
 void finding_add_command(struct finding *finding, const char *const *words, size_t count)
@@ -50,13 +65,14 @@ void finding_spell_remedy(struct finding *finding)
 		                           : "");
 	}
 	str_replace(&finding->fix, strbuf_detach(&text));
+	finding->fix_is_command = true;
 }
 
 struct finding *findings_add_copy(struct findings *out, const struct finding *finding)
 {
 	struct finding *copy =
 	        findings_add(out, finding->severity, finding->code, "%s", finding->message);
-	finding_fix(copy, "%s", finding->fix);
+	finding_copy_fix(copy, finding);
 	array_each (command, &finding->remedy)
 		finding_add_command(copy, (const char *const *)command->items, command->count);
 	return copy;

@@ -15,8 +15,9 @@ struct finding {
 	enum severity severity;
 	char *code;
 	char *message;
-	char *fix;          /* for people; "" if there is nothing to do */
-	struct rows remedy; /* the commands that cure it, as their words; none if no command can */
+	char *fix;           /* for people; "" if there is nothing to do */
+	struct rows remedy;  /* the commands that cure it, as their words; none if no command can */
+	bool fix_is_command; /* the fix is shell code to paste, and not a sentence */
 };
 
 struct findings {
@@ -29,6 +30,9 @@ struct findings {
 struct finding *findings_add(struct findings *list, enum severity severity, const char *code,
                              const char *format, ...) PRINTF_LIKE(4, 5);
 void finding_fix(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The same for a fix that is shell code. */
+void finding_fix_by_shell(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
+void finding_copy_fix(struct finding *to, const struct finding *from);
 
 /* Adds a command to the remedy. Words that are NULL are left out. */
 #define finding_remedy(finding, ...)                                                               \

@@ -25,6 +25,18 @@ void report(enum report_level level, const char *format, ...)
 	current->message(level, text);
 }
 
+void report_finding(const struct finding *finding, const char *detail)
+{
+	if (current && current->finding)
+		current->finding(finding, detail);
+}
+
+void report_findings(const struct findings *findings)
+{
+	array_each (finding, findings)
+		report_finding(finding, NULL);
+}
+
 void report_progress(const struct progress *progress)
 {
 	if (current && current->progress)

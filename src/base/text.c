@@ -131,7 +131,7 @@ bool str_is_sha256(const char *text)
 static size_t printable_length(const unsigned char *text)
 {
 	if (text[0] < 0x80)
-		return text[0] == '\n' || (text[0] >= 0x20 && text[0] != 0x7f);
+		return text[0] >= 0x20 && text[0] != 0x7f;
 	if (text[0] < 0xc2 || text[0] > 0xf4)
 		return 0;
 	size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
@@ -156,6 +156,8 @@ char *str_printable(const char *text)
 			strbuf_add(&buf, text, length);
 		else if (*text == '\t')
 			strbuf_putc(&buf, ' ');
+		else if (*text == '\n')
+			strbuf_puts(&buf, "\\n");
 		else
 			strbuf_printf(&buf, "\\x%02x", (unsigned char)*text);
 		text += length ? length : 1;

@@ -82,7 +82,7 @@ int str_to_int(const char *text);
 bool str_is_name(const char *text);
 bool str_is_sha256(const char *text);
 
-/* Valid UTF-8 with no control character but newline; other bytes become \xNN. */
+/* One line of valid UTF-8: a newline becomes \n, a tab a blank, and other bad bytes \xNN. */
 char *str_printable(const char *text);
 /* As one word of a POSIX shell. */
 char *str_shell_quote(const char *text);

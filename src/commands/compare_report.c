@@ -184,6 +184,6 @@ void report_source(const struct trials *trials, const char *source, const char *
 	if (not_run)
 		report(REPORT_NOTE, "nothing was run: %s", not_run);
 	else if (agree >= 0)
-		ui_result("\nthe outputs %s", agree ? "agree" : "differ");
+		printf("\nthe outputs %s\n", agree ? "agree" : "differ");
 	report(REPORT_INFO, "the logs are in %s", trials->dir);
 }

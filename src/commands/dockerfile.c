@@ -141,7 +141,8 @@ static char *package_name(const char *dir)
 		return str_steal(&portable);
 	if (path_has(dir, tarball))
 		return str_steal(&tarball);
-	if (debs.count == 1)
+	/* The name becomes a word of a COPY instruction. */
+	if (debs.count == 1 && str_only(path_base(debs.items[0]), IMAGE_CHARACTERS "+~"))
 		return xstrdup(path_base(debs.items[0]));
 	report(REPORT_NOTE,
 	       "before building, put %s into %s; 'make dist-portable' in cudaenv's build makes it",

@@ -256,14 +256,14 @@ static void print_text(const struct overview *overview, const struct findings *f
 	array_each (row, &overview->lines)
 		ui_prose(15, "%-14s %s", row->items[0], row->items[1]);
 	array_each (finding, findings) {
-		ui_prose(2, "\n%s [%s] %s", severity_name(finding->severity), finding->code,
+		putchar('\n');
+		ui_prose(2, "%s [%s] %s", severity_name(finding->severity), finding->code,
 		         finding->message);
-		if (*finding->fix)
-			ui_fix(finding->fix);
+		ui_fix(finding);
 	}
 	if (!findings_first(findings, SEVERITY_ERROR) &&
 	    !findings_first(findings, SEVERITY_WARNING))
-		ui_result("\n%s", if_none);
+		printf("\n%s\n", if_none);
 }
 
 static enum status run(struct invocation *call, struct error *err)

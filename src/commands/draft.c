@@ -215,11 +215,10 @@ static enum status install_text(struct draft *draft, struct invocation *call,
 static void show(const struct draft *draft)
 {
 	auto_strlist lines = { 0 };
-	auto_strbuf text = { 0 };
 	strlist_words(&lines, draft->text, "\r\n");
+	report(REPORT_INFO, "would write %s:", draft->path);
 	strlist_each (line, &lines)
-		strbuf_printf(&text, "\n    %s", line);
-	report(REPORT_INFO, "would write %s:%s", draft->path, strbuf_text(&text));
+		report(REPORT_DETAIL, "%s", line);
 }
 
 enum status draft_settle(struct draft *draft, struct invocation *call, struct error *err)

@@ -24,7 +24,7 @@ static void hold(enum report_level level, const char *text)
 		table_row(&held, level == REPORT_NOTE ? "note" : "warning", text);
 }
 
-static const struct listener holder = { hold, NULL };
+static const struct listener holder = { .message = hold };
 
 /* `after` is the cudaenv command that has just run, or "-". What that has said is not said again.
  */
@@ -82,7 +82,7 @@ static void mention_set_aside(const struct session *session)
 static void refuse(struct session *session, const struct settings *settings,
                    const struct error *problem)
 {
-	auto_free char *unmet = ui_error_text(problem);
+	auto_free char *unmet = error_text(problem);
 	activate(&session->active,
 	         &(struct activation){ settings, &(struct toolkit){ 0 }, .unmet = unmet },
 	         &session->base);

@@ -61,7 +61,9 @@ static bool install(const struct shell *shell, const char *program, struct error
 	auto_close int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644);
 	if (fd < 0 || !fs_write_all(fd, line, strlen(line))) {
 		error_errno(err, "cannot write '%s'", path);
-		return error_hint(err, "add this line yourself: %s", str_trim(line));
+		error_hint(err, "add this line yourself: %s", str_trim(line));
+		err->hint_is_verbatim = true;
+		return false;
 	}
 	report(REPORT_INFO, "added the hook to %s; new shells will have it", path);
 	return true;

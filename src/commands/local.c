@@ -43,7 +43,7 @@ static bool suit_build(const struct session *session, char **text, struct error 
 		project_read(&facts, top, &(struct reading_options){ 0 });
 	bypass_by_path(&(struct patient){ selection, &selection->toolkit, true }, &facts,
 	               &findings);
-	ui_findings(&findings);
+	report_findings(&findings);
 	if (said || !str_ends(selection->project.path, PROJECT_FILE) ||
 	    !build_needs_cc(&selection->toolkit, &selection->project, &facts))
 		return true;

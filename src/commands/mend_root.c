@@ -13,7 +13,7 @@ static void print_note(enum report_level level, const char *text)
 
 static enum status run(struct invocation *call, struct error *err)
 {
-	report_listen(&(const struct listener){ print_note, NULL });
+	report_listen(&(const struct listener){ .message = print_note });
 	bool mended = root_relocate(&call->settings, LOCK_WAIT_BRIEFLY, err);
 	ui_start();
 	return status_of(mended);

@@ -12,17 +12,14 @@ static json_t *json_evidence(const struct recommendation *result, const struct n
 		                                      json_text((*evidence)->says)));
 	for (const struct framework *framework = NULL;
 	     (framework = frameworks_next(&needs->frameworks, framework));) {
-		const char *pin = needs->facts.pins.of[framework->kind].evidence;
-		if (!pin)
+		const struct evidence *place = &needs->facts.pinned_at[framework->kind];
+		if (!place->file)
 			continue;
-		const char *place = path_within(pin, needs->top);
-		const char *colon = strrchr(place, ':');
-		auto_free char *file = xstrndup(place, (size_t)(colon - place));
 		auto_free char *title = framework_title(&needs->facts.pins.of[framework->kind]);
 		auto_free char *says = xasprintf("asks for %s", title);
 		json_array_append_new(list,
-		                      json_pack("{s:o,s:i,s:o}", "file", json_text(file), "line",
-		                                str_to_int(colon + 1), "says", json_text(says)));
+		                      json_pack("{s:o,s:i,s:o}", "file", json_text(place->file),
+		                                "line", place->line, "says", json_text(says)));
 	}
 	return list;
 }

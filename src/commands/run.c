@@ -42,7 +42,7 @@ static void activate_for_building(struct attempt *attempt, char **words)
 	session_activate(session, true);
 	bypass_by_path(&attempt->patient, &facts, &warnings);
 	build_trees_judge(&attempt->workspace, &selection->toolkit, &warnings);
-	ui_findings(&warnings);
+	report_findings(&warnings);
 }
 
 /* Adds the items of each remedy that is one 'cudaenv add'. No other command is ever run unasked. */
@@ -98,7 +98,7 @@ static enum status attempt_once(struct invocation *call, char **words, bool fixi
 	auto_strlist items = { 0 };
 	build_log_explain(&(struct failed_build){ &call->settings, &attempt.patient, words },
 	                  strbuf_text(&result->tail), result->tail.length, &attempt.causes);
-	ui_findings(&attempt.causes);
+	report_findings(&attempt.causes);
 	list_items(&attempt.causes, &items);
 	*again = fixing && items.count && apply(call, &items, result->obstacle) &&
 	         relay_prepare_repeat(result);

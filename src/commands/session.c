@@ -124,7 +124,7 @@ void session_activate(struct session *session, bool validating)
 				             finding->fix);
 		auto_error broken = { 0 };
 		auto_free char *nvcc = toolkit_program(&selection->toolkit, "nvcc", &broken);
-		auto_free char *unmet = nvcc ? NULL : ui_error_text(&broken);
+		auto_free char *unmet = nvcc ? NULL : error_text(&broken);
 		activate(&session->active,
 		         &(struct activation){ session->settings, &selection->toolkit,
 		                               &selection->project, &verdict.pairing, unmet,
@@ -151,17 +151,15 @@ void verdict_say_findings(const struct verdict *verdict, const char *toolkit)
 {
 	const struct finding *cause = findings_first(&verdict->findings, SEVERITY_ERROR);
 	if (cause) {
-		auto_strbuf text = { 0 };
-		strbuf_printf(&text, "CUDA %s failed at the stage '%s': %s", toolkit,
-		              verdict->stage, cause->message);
-		if (verdict->evidence)
-			strbuf_printf(&text, "\n    %s", verdict->evidence);
-		ui_finding(&(struct finding){ SEVERITY_ERROR, cause->code, text.data,
-		                              .fix = cause->fix });
+		struct finding staged = *cause;
+		auto_free char *message = xasprintf("CUDA %s failed at the stage '%s': %s", toolkit,
+		                                    verdict->stage, cause->message);
+		staged.message = message;
+		report_finding(&staged, verdict->evidence);
 	}
 	array_each (finding, &verdict->findings)
 		if (finding != cause && finding->severity != SEVERITY_NOTE)
-			ui_finding(finding);
+			report_finding(finding, NULL);
 }
 
 void verdict_say(const struct verdict *verdict, const char *toolkit)
@@ -193,7 +191,7 @@ void session_mention_stale_trees(const struct session *session)
 	auto_findings findings = { 0 };
 	workspace_find(&workspace);
 	build_trees_judge(&workspace, &session->selection.toolkit, &findings);
-	ui_findings(&findings);
+	report_findings(&findings);
 }
 
 enum status session_cannot_run(const struct session *session, const char *program,

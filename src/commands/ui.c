@@ -17,7 +17,7 @@ static size_t word_length(const char *text)
 {
 	const char *end = *text == '\'' ? strchr(text + 1, '\'') : NULL;
 	end = end ? end : text;
-	return (size_t)(end - text) + strcspn(end, " \n");
+	return (size_t)(end - text) + strcspn(end, " ");
 }
 
 /* Broken between words; a word that is longer than a line stays whole. */
@@ -25,14 +25,14 @@ static char *wrapped(const char *text, size_t column, size_t indent, size_t widt
 {
 	struct strbuf out = { 0 };
 	for (const char *at = text; *at;) {
-		size_t gap = *at == '\n' ? 1 : strspn(at, " ");
+		size_t gap = strspn(at, " ");
 		size_t length = word_length(at + gap);
 		if (*at == ' ' && column > indent && column + gap + length > width) {
 			strbuf_printf(&out, "\n%*s%.*s", (int)indent, "", (int)length, at + gap);
 			column = indent + length;
 		} else {
 			strbuf_add(&out, at, gap + length);
-			column = *at == '\n' ? length : column + gap + length;
+			column += gap + length;
 		}
 		at += gap + length;
 	}
@@ -96,24 +96,10 @@ bool ui_confirm(const char *question)
 	       str_has_word("y yes", str_lower(str_trim(answer)));
 }
 
-/* Advice is prose, which quotes its commands, or else is one command to paste. */
-static bool is_bare_command(const char *text)
-{
-	const char *blank = strchr(text, ' ');
-	auto_free char *first = xstrndup(text, blank ? (size_t)(blank - text) : strlen(text));
-	return strpbrk(first, "=/") ||
-	       str_has_word(
-	               "cudaenv sudo export unset env eval rm mkdir chmod cmake meson pip ln sed hash cd module conda",
-	               first) ||
-	       strstr(text, "yourself: ");
-}
-
-static void say(const char *label, const char *colour, const char *text)
+static void say(const char *label, const char *colour, const char *text, bool verbatim)
 {
 	size_t column = strlen("cudaenv: ") + (label ? strlen(label) + strlen(": ") : 0);
-	auto_free char *safe = str_eq(label, "hint") && is_bare_command(text)
-	                               ? str_printable(text)
-	                               : fitted(stderr, text, column, 2);
+	auto_free char *safe = verbatim ? str_printable(text) : fitted(stderr, text, column, 2);
 	flockfile(stderr);
 	fflush(stdout);
 	progress_clear();
@@ -137,46 +123,44 @@ static bool is_repeated(const char *text)
 	return repeated;
 }
 
+static void say_detail(const char *text)
+{
+	auto_free char *safe = str_printable(text);
+	fprintf(stderr, "    %s\n", safe);
+}
+
 void ui_message(enum report_level level, const char *text)
 {
 	static const char *const labels[] = { NULL, "note", "warning" };
-	if (level == REPORT_INFO || !is_repeated(text))
-		say(labels[level], level == REPORT_WARNING ? "1;33" : "1", text);
+	if (level == REPORT_DETAIL)
+		say_detail(text);
+	else if (level == REPORT_INFO || !is_repeated(text))
+		say(labels[level], level == REPORT_WARNING ? "1;33" : "1", text, false);
+}
+
+static void say_finding(const struct finding *finding, const char *detail)
+{
+	static const char *const colours[] = { "1;31", "1;33", "1" };
+	say(severity_name(finding->severity), colours[finding->severity], finding->message, false);
+	if (detail)
+		say_detail(detail);
+	if (*finding->fix)
+		say("hint", "1;36", finding->fix, finding->fix_is_command);
 }
 
 void ui_start(void)
 {
-	static const struct listener printer = { ui_message, progress_show };
+	static const struct listener printer = { ui_message, progress_show, say_finding };
 	report_listen(&printer);
 }
 
 void ui_error(const struct error *err)
 {
-	say("error", "1;31", err->message);
+	say("error", "1;31", err->message, false);
+	strlist_each (line, &err->details)
+		say_detail(line);
 	if (err->hint)
-		say("hint", "1;36", err->hint);
-}
-
-char *ui_error_text(const struct error *err)
-{
-	auto_free char *text =
-	        xasprintf("cudaenv: error: %s%s%s", err->message,
-	                  err->hint ? "\ncudaenv: hint: " : "", str_or(err->hint, ""));
-	return str_printable(text);
-}
-
-void ui_finding(const struct finding *finding)
-{
-	static const char *const colours[] = { "1;31", "1;33", "1" };
-	say(severity_name(finding->severity), colours[finding->severity], finding->message);
-	if (*finding->fix)
-		say("hint", "1;36", finding->fix);
-}
-
-void ui_findings(const struct findings *findings)
-{
-	array_each (finding, findings)
-		ui_finding(finding);
+		say("hint", "1;36", err->hint, err->hint_is_verbatim);
 }
 
 void ui_result(const char *format, ...)
@@ -199,12 +183,12 @@ void ui_prose(size_t indent, const char *format, ...)
 	puts(lines);
 }
 
-void ui_fix(const char *fix)
+void ui_fix(const struct finding *finding)
 {
-	if (is_bare_command(fix))
-		ui_result("  fix: %s", fix);
-	else
-		ui_prose(7, "  fix: %s", fix);
+	if (finding->fix_is_command)
+		ui_result("  fix: %s", finding->fix);
+	else if (*finding->fix)
+		ui_prose(7, "  fix: %s", finding->fix);
 }
 
 void table_add_row(struct rows *table, const char *const *cells, size_t count)

@@ -15,18 +15,13 @@ void ui_start(void);
 
 void ui_message(enum report_level level, const char *text);
 void ui_error(const struct error *err);
-/* What that prints, for another program to print. */
-char *ui_error_text(const struct error *err);
-/* Each with its fix. */
-void ui_finding(const struct finding *finding);
-void ui_findings(const struct findings *findings);
 
 /* One line of a result. */
 void ui_result(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The same for sentences, which a terminal gets in lines of its width, the later ones indented. */
 void ui_prose(size_t indent, const char *format, ...) PRINTF_LIKE(2, 3);
 /* A finding's fix, under it. A command stays whole. */
-void ui_fix(const char *fix);
+void ui_fix(const struct finding *finding);
 /* Whether results go to a person. */
 bool ui_is_terminal(void);
 /* False at once unless somebody at a terminal can answer. */

@@ -60,14 +60,12 @@ static bool nothing_would_be_lost(const char *home, struct error *err)
 	strlist_merge(&found.extra, &found.changed);
 	if (!found.extra.count)
 		return true;
-	auto_strbuf list = { 0 };
+	error_set(err, "'%s' has files that cudaenv did not put there:", home);
 	for (size_t i = 0; i < found.extra.count && i < SHOWN; i++)
-		strbuf_printf(&list, "\n    %s", found.extra.items[i]);
+		strlist_add(&err->details, found.extra.items[i]);
 	if (found.extra.count > SHOWN)
-		strbuf_printf(&list, "\n    and %zu more, which 'cudaenv verify' lists",
-		              found.extra.count - SHOWN);
-	error_set(err, "'%s' has files that cudaenv did not put there:%s", home,
-	          strbuf_text(&list));
+		strlist_addf(&err->details, "and %zu more, which 'cudaenv verify' lists",
+		             found.extra.count - SHOWN);
 	return error_hint(err, "move them elsewhere, or give --force to delete them too");
 }
 

@@ -46,9 +46,9 @@ void fix_variable(struct finding *finding, const char *name, const char *value)
 {
 	auto_free char *quoted = str_shell_quote(str_or(value, ""));
 	if (value)
-		finding_fix(finding, "export %s=%s", name, quoted);
+		finding_fix_by_shell(finding, "export %s=%s", name, quoted);
 	else
-		finding_fix(finding, "unset %s", name);
+		finding_fix_by_shell(finding, "unset %s", name);
 }
 
 void findings_sort(struct findings *findings)

@@ -96,7 +96,7 @@ void cure_missing_library(struct finding *finding, const struct settings *settin
 	for (size_t i = toolkits.count; i-- > 0;) {
 		auto_free char *home = str_shell_quote(toolkits.items[i].path);
 		if (path_has(toolkits.items[i].path, inside)) {
-			finding_fix(
+			finding_fix_by_shell(
 			        finding,
 			        "export LD_LIBRARY_PATH=%s/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
 			        home);
@@ -136,11 +136,11 @@ static void check_found(const struct observations *observed, const struct link_m
 		                     major_needed(map));
 	} else if (library_is_stub(path) && !findings_get(out, "stub-on-library-path")) {
 		auto_free char *dir = path_parent(path);
-		auto_free char *command = library_path_without(&observed->env, dir);
-		finding_fix(findings_add(out, SEVERITY_ERROR, "stub-on-library-path",
-		                         "%s gives %s, which is a stub for linking",
-		                         library->through, path),
-		            "%s", str_or(command, "link again, without that directory in -rpath"));
+		struct finding *finding = findings_add(out, SEVERITY_ERROR, "stub-on-library-path",
+		                                       "%s gives %s, which is a stub for linking",
+		                                       library->through, path);
+		finding_fix(finding, "link again, without that directory in -rpath");
+		fix_by_library_path(finding, &observed->env, dir);
 	}
 }
 

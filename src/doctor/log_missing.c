@@ -50,7 +50,7 @@ static void blame_search(struct inquiry *inquiry, const char *what, const char *
 	if (blame_fixed_path(inquiry, NULL) || findings_get(inquiry->out, "not-on-search-path"))
 		return;
 	auto_free char *quoted = str_shell_quote(inquiry->toolkit->path);
-	finding_fix(
+	finding_fix_by_shell(
 	        findings_add(inquiry->out, SEVERITY_ERROR, "not-on-search-path",
 	                     "CUDA %s has %s, but the build does not tell the host compiler where",
 	                     inquiry->toolkit->name, what),

@@ -116,7 +116,7 @@ static void compare_programs(const struct rule_run *at)
 		bool active = !str_empty(env_get(&observed->env, ACTIVE_VARIABLE));
 		struct finding *finding = flag_other(at, home, active && i == 0, "PATH", dir, what);
 		if (finding) {
-			finding_fix(finding, "export PATH=%s/bin:\"$PATH\"", quoted);
+			finding_fix_by_shell(finding, "export PATH=%s/bin:\"$PATH\"", quoted);
 			return;
 		}
 	}
@@ -144,7 +144,7 @@ static void compare_libraries(const struct rule_run *at)
 	        home ? flag_other(at, home, false, "LD_LIBRARY_PATH", suspect, "the libraries")
 	             : NULL;
 	if (finding)
-		str_replace(&finding->fix, library_path_without(&observed->env, suspect));
+		fix_by_library_path(finding, &observed->env, suspect);
 }
 
 /* Whether the hook, an environment file or the user has put the chosen toolkit into this shell. */
@@ -256,10 +256,12 @@ static void fix_hook(struct finding *finding, const struct observations *observe
 	const char *shell = path_base(str_or(env_get(&observed->env, "SHELL"), "bash"));
 	shell = str_has_word("bash zsh fish", shell) ? shell : "bash";
 	if (str_eq(shell, "fish"))
-		finding_fix(finding, "cudaenv init fish --install; cudaenv init fish | source");
+		finding_fix_by_shell(finding,
+		                     "cudaenv init fish --install; cudaenv init fish | source");
 	else
-		finding_fix(finding, "cudaenv init %s --install && eval \"$(cudaenv init %s)\"",
-		            shell, shell);
+		finding_fix_by_shell(finding,
+		                     "cudaenv init %s --install && eval \"$(cudaenv init %s)\"",
+		                     shell, shell);
 }
 
 void rule_hook_missing(const struct rule_run *at)

@@ -43,9 +43,9 @@ static bool check_machine(const struct rule_run *at, const struct framework *fra
 		if (str_eq(fault->code, "gpu-too-new") && framework->kind != FRAMEWORK_TORCH)
 			continue;
 		auto_free char *title = framework_title(framework);
-		finding_fix(flag(at, SEVERITY_ERROR, "%s (%s) cannot run here: %s", title,
-		                 framework->evidence, fault->message),
-		            "cudaenv recommend");
+		finding_fix_by_shell(flag(at, SEVERITY_ERROR, "%s (%s) cannot run here: %s", title,
+		                          framework->evidence, fault->message),
+		                     "cudaenv recommend");
 		return true;
 	}
 	return false;

@@ -29,7 +29,7 @@ void rule_wrong_driver_library(const struct rule_run *at)
 		return;
 	auto_free char *dir = path_parent(str_or(at->observed->driver.library, "?/"));
 	auto_free char *origin = rc_origin(&at->observed->rc, "LD_LIBRARY_PATH", dir);
-	finding_fix(flag(at, shared->severity, "%s%s", shared->message, origin), "%s", shared->fix);
+	finding_copy_fix(flag(at, shared->severity, "%s%s", shared->message, origin), shared);
 }
 
 /* The runtime asks for libcuda.so.1, a name that the stub has only if someone added it. Numba asks
@@ -48,12 +48,11 @@ void rule_stub(const struct rule_run *at)
 		return;
 	auto_free char *dir = path_parent(library);
 	auto_free char *origin = rc_origin(&observed->rc, "LD_LIBRARY_PATH", dir);
-	auto_free char *command = library_path_without(&observed->env, dir);
-	finding_fix(
+	fix_by_library_path(
 	        flag(at, hides_driver ? SEVERITY_ERROR : SEVERITY_WARNING,
 	             "LD_LIBRARY_PATH%s has the stub %s, which programs that ask for that name get in place of the driver",
 	             origin, library),
-	        "%s", str_or(command, ""));
+	        &observed->env, dir);
 }
 
 static void fix_compiler(struct finding *finding, const struct observations *observed)
@@ -204,5 +203,5 @@ void rule_tmpdir(const struct rule_run *at)
 	if (set && !tmpdir_fault("/tmp"))
 		fix_variable(finding, "TMPDIR", NULL);
 	else
-		finding_fix(finding, "mkdir -p ~/tmp && export TMPDIR=~/tmp");
+		finding_fix_by_shell(finding, "mkdir -p ~/tmp && export TMPDIR=~/tmp");
 }

@@ -22,11 +22,11 @@ static void check_library_dir(const struct rule_run *at, const char *dir, const 
 		if (!winner || strlist_has(seen, entry) || same_build(own, winner))
 			continue;
 		auto_free char *origin = rc_origin(&observed->rc, "LD_LIBRARY_PATH", entry);
-		auto_free char *command = library_path_without(&observed->env, entry);
-		finding_fix(flag(at, SEVERITY_WARNING,
-		                 "LD_LIBRARY_PATH%s puts %s in front of %s own %s", origin, winner,
-		                 owner, own),
-		            "%s", str_or(command, "take the empty entry out of LD_LIBRARY_PATH"));
+		struct finding *finding = flag(at, SEVERITY_WARNING,
+		                               "LD_LIBRARY_PATH%s puts %s in front of %s own %s",
+		                               origin, winner, owner, own);
+		finding_fix(finding, "take the empty entry out of LD_LIBRARY_PATH");
+		fix_by_library_path(finding, &observed->env, entry);
 		strlist_add(seen, entry);
 	}
 }
@@ -79,9 +79,9 @@ static void fix_data_dir(struct finding *finding, const struct observations *obs
 {
 	auto_free char *quoted = str_shell_quote(str_or(observed->toolkit->path, ""));
 	if (has_libdevice(observed->toolkit->path))
-		finding_fix(finding,
-		            "export XLA_FLAGS=\"${XLA_FLAGS-} \"--xla_gpu_cuda_data_dir=%s",
-		            quoted);
+		finding_fix_by_shell(
+		        finding, "export XLA_FLAGS=\"${XLA_FLAGS-} \"--xla_gpu_cuda_data_dir=%s",
+		        quoted);
 	else
 		cure_by_switching(finding, &observed->patient, "auto");
 }

@@ -80,7 +80,7 @@ static bool check_link(const struct rule_run *at)
 	    !path_same(real, own))
 		return false;
 	auto_free char *quoted = str_shell_quote(bin);
-	finding_fix(
+	finding_fix_by_shell(
 	        flag(at, SEVERITY_ERROR,
 	             "%s is a link to nvcc, which then misses its nvcc.profile and compiles nothing",
 	             observed->nvcc),

@@ -93,7 +93,7 @@ void driver_release(struct driver *driver)
 	*driver = (struct driver){ 0 };
 }
 
-char *library_path_without(const struct strlist *env, const char *dir)
+void fix_by_library_path(struct finding *finding, const struct strlist *env, const char *dir)
 {
 	auto_strlist entries = { 0 };
 	auto_strlist kept = { 0 };
@@ -102,18 +102,19 @@ char *library_path_without(const struct strlist *env, const char *dir)
 		if (!path_same(entry, dir))
 			strlist_add(&kept, entry);
 	if (kept.count == entries.count)
-		return NULL;
+		return;
 	auto_free char *joined = strlist_join(&kept, ":");
 	auto_free char *quoted = str_shell_quote(joined);
-	return kept.count ? xasprintf("export LD_LIBRARY_PATH=%s", quoted)
-	                  : xstrdup("unset LD_LIBRARY_PATH");
+	if (kept.count)
+		finding_fix_by_shell(finding, "export LD_LIBRARY_PATH=%s", quoted);
+	else
+		finding_fix_by_shell(finding, "unset LD_LIBRARY_PATH");
 }
 
 static void explain_broken(const struct driver *driver, const struct strlist *env,
                            struct findings *out)
 {
 	auto_free char *dir = path_parent(str_or(driver->library, "?"));
-	auto_free char *command = library_path_without(env, dir);
 	auto_free char *kernel = driver_kernel_release();
 	bool compat = str_eq(path_base(dir), "compat") || strstr(dir, "/compat/");
 	struct finding *finding;
@@ -148,8 +149,8 @@ static void explain_broken(const struct driver *driver, const struct strlist *en
 		                       str_or(driver->trouble, code));
 		finding_fix(finding, "see what 'nvidia-smi' and 'sudo dmesg | grep NVRM' say");
 	}
-	if (command && (driver->code == CODE_STUB || str_after(finding->code, "compat")))
-		finding_fix(finding, "%s", command);
+	if (driver->code == CODE_STUB || str_eq(finding->code, "compat-shadows-driver"))
+		fix_by_library_path(finding, env, dir);
 }
 
 bool driver_wsl_finding(const struct driver *driver, const struct strlist *env,
@@ -164,13 +165,13 @@ bool driver_wsl_finding(const struct driver *driver, const struct strlist *env,
 	    (!driver->library && driver->state != DRIVER_ABSENT))
 		return false;
 	auto_free char *quoted = str_shell_quote(dir);
-	finding_fix(findings_add(out,
-	                         driver->state == DRIVER_READY ? SEVERITY_WARNING : SEVERITY_ERROR,
-	                         "wsl-driver-shadowed",
-	                         "under WSL the driver is Windows' %s, but programs load %s", own,
-	                         str_or(driver->library, "none")),
-	            "export LD_LIBRARY_PATH=%s%s", quoted,
-	            str_empty(env_get(env, "LD_LIBRARY_PATH")) ? "" : ":\"$LD_LIBRARY_PATH\"");
+	finding_fix_by_shell(
+	        findings_add(out, driver->state == DRIVER_READY ? SEVERITY_WARNING : SEVERITY_ERROR,
+	                     "wsl-driver-shadowed",
+	                     "under WSL the driver is Windows' %s, but programs load %s", own,
+	                     str_or(driver->library, "none")),
+	        "export LD_LIBRARY_PATH=%s%s", quoted,
+	        str_empty(env_get(env, "LD_LIBRARY_PATH")) ? "" : ":\"$LD_LIBRARY_PATH\"");
 	return true;
 }
 
@@ -185,10 +186,10 @@ void driver_findings(const struct driver *driver, const struct strlist *env, str
 		                     "there is no NVIDIA driver (libcuda.so.1 was not found)"),
 		        "none is needed to build; to run, install the driver, or start the container with --gpus all");
 	else if (driver->state == DRIVER_NO_GPU && visible)
-		finding_fix(findings_add(out, SEVERITY_NOTE, "no-gpu",
-		                         "no GPU is visible, with CUDA_VISIBLE_DEVICES='%s'",
-		                         visible),
-		            "unset CUDA_VISIBLE_DEVICES");
+		finding_fix_by_shell(
+		        findings_add(out, SEVERITY_NOTE, "no-gpu",
+		                     "no GPU is visible, with CUDA_VISIBLE_DEVICES='%s'", visible),
+		        "unset CUDA_VISIBLE_DEVICES");
 	else if (driver->state == DRIVER_NO_GPU)
 		finding_fix(findings_add(out, SEVERITY_NOTE, "no-gpu",
 		                         "the driver is installed, but no GPU is visible"),

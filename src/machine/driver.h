@@ -42,8 +42,8 @@ void driver_findings(const struct driver *driver, const struct strlist *env, str
 bool driver_wsl_finding(const struct driver *driver, const struct strlist *env,
                         const char *system_root, struct findings *out);
 
-/* The shell command that takes dir off LD_LIBRARY_PATH; NULL if it is not there. */
-char *library_path_without(const struct strlist *env, const char *dir);
+/* If dir is on LD_LIBRARY_PATH, the fix becomes the shell command that takes it off. */
+void fix_by_library_path(struct finding *finding, const struct strlist *env, const char *dir);
 
 /* Adds text that changes with the driver and the visible GPUs, without loading the driver. */
 void driver_stamp(struct strbuf *buf, const struct strlist *env);

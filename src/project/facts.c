@@ -15,23 +15,17 @@ bool used_is_needed(const struct used *used)
 	return used && used->evidence.file && (used->linked || !used->optional);
 }
 
-static char *one_line(const char *text)
-{
-	auto_free char *flat = str_substitute(text, "\n", "\\n");
-	return str_printable(flat);
-}
-
 char *evidence_place(const struct evidence *evidence)
 {
 	auto_free char *place =
 	        xasprintf(evidence->line ? "%.200s:%d" : "%.200s", evidence->file, evidence->line);
-	return one_line(place);
+	return str_printable(place);
 }
 
 char *evidence_text(const struct evidence *evidence)
 {
 	auto_free char *place = evidence_place(evidence);
-	auto_free char *says = one_line(evidence->says);
+	auto_free char *says = str_printable(evidence->says);
 	return xasprintf("%s %s", place, says);
 }
 
@@ -50,8 +44,10 @@ void project_facts_release(struct project_facts *facts)
 		evidence_release(&tested->evidence);
 	array_each (used, &facts->used)
 		evidence_release(&used->evidence);
-	for (size_t i = 0; i < FRAMEWORK_KINDS; i++)
+	for (size_t i = 0; i < FRAMEWORK_KINDS; i++) {
 		evidence_release(&facts->builds_against[i]);
+		evidence_release(&facts->pinned_at[i]);
+	}
 	evidence_release(&facts->cuda);
 	evidence_release(&facts->fixed_path);
 	free(facts->fixed_dir);

@@ -66,6 +66,7 @@ struct project_facts {
 	struct evidence names_target;   /* that it names targets of its own */
 	struct evidence names_compiler; /* that it gives nvcc a -ccbin, by a variable or as g++ */
 	struct frameworks pins;
+	struct evidence pinned_at[FRAMEWORK_KINDS]; /* the file and line of each of those */
 	struct evidence builds_against[FRAMEWORK_KINDS];
 	struct strlist skipped; /* sentences */
 };

@@ -134,7 +134,10 @@ void pin_requirement(const struct file *file, const char *text, const struct pin
 	    reading->pins.count == MOST_PINS)
 		return;
 	struct pin *pin = array_push(&reading->pins);
-	*pin = (struct pin){ { .kind = kind_of(name) }, (int)context->weight, context->any_build };
+	*pin = (struct pin){ { .kind = kind_of(name) },
+		             (int)context->weight,
+		             context->any_build,
+		             { xstrdup(file->name), file->line, NULL } };
 	pin->framework.evidence = xasprintf("%s/%s:%d", reading->top, file->name, file->line);
 	read_clauses(pin, name, plain + strlen(name), context->index);
 	struct framework *framework = &pin->framework;
@@ -155,10 +158,15 @@ static void add_choice(struct framework *framework, struct version cuda)
 
 /* Several lines may each tell a part, as those of jax and jaxlib do; where they name several
  * builds, any of those will do. */
-static void merge_pin(struct framework *merged, const struct framework *pin)
+static void merge_pin(struct project_facts *facts, const struct pin *line)
 {
-	if (!merged->evidence || (pin->cuda.count && !merged->choices.count))
+	const struct framework *pin = &line->framework;
+	struct framework *merged = &facts->pins.of[pin->kind];
+	if (!merged->evidence || (pin->cuda.count && !merged->choices.count)) {
 		str_replace(&merged->evidence, xstrdup(pin->evidence));
+		str_replace(&facts->pinned_at[pin->kind].file, xstrdup(line->place.file));
+		facts->pinned_at[pin->kind].line = line->place.line;
+	}
 	if (pin->cuda.count && merged->choices.count && pin->version.count &&
 	    version_compare(pin->version, merged->version) != 0)
 		merged->version = version_of(NULL);
@@ -197,8 +205,9 @@ void pins_settle(struct reading *reading)
 		enum framework_kind kind = pin->framework.kind;
 		reading->facts->pins.of[kind].kind = kind;
 		if (standing(pin) == best[kind] || kind == FRAMEWORK_JAX)
-			merge_pin(&reading->facts->pins.of[kind], &pin->framework);
+			merge_pin(reading->facts, pin);
 		free(pin->framework.evidence);
+		evidence_release(&pin->place);
 	}
 	free(reading->pins.items);
 	for (size_t i = 0; i < FRAMEWORK_KINDS; i++) {

@@ -10,6 +10,7 @@ struct pin {
 	struct framework framework;
 	int weight;     /* a lock outranks a requirement, and that an extra */
 	bool any_build; /* it comes from conda, or from an index that we do not know */
+	struct evidence place;
 };
 
 /* What the readers of one project share. */

@@ -8,6 +8,7 @@ static void printable(void)
 {
 	SAME_FREE(str_printable("a\033[31m\a\xc2\x9b\xff é"), "a\\x1b[31m\\x07\\xc2\\x9b\\xff é");
 	SAME_FREE(str_printable("\xe0\x80\x9b"), "\\xe0\\x80\\x9b");
+	SAME_FREE(str_printable("one\ncudaenv: two"), "one\\ncudaenv: two");
 }
 
 static void rows_round_trip(void)
