@@ -33,6 +33,7 @@ include src/choose/files.am
 include src/install/files.am
 include src/doctor/files.am
 include src/compare/files.am
+include src/provide/files.am
 include src/build/files.am
 include src/commands/files.am
 

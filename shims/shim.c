@@ -86,8 +86,11 @@ int main(int argc, char **argv)
 		error_hint(&err, "put that directory on PATH, or make a symbolic link to the shim");
 		return fail(&err, STATUS_CANNOT_RUN);
 	}
-	if (!settings_load(&settings, root, &err) ||
-	    !selection_make(&selection, &settings, NULL, &err))
+	if (!settings_load(&settings, root, &err))
+		return fail(&err, STATUS_CANNOT_RUN);
+	auto_found_project found = { 0 };
+	project_find(&found);
+	if (!selection_make(&selection, &settings, &found, NULL, &err))
 		return fail(&err, err.kind == ERROR_ABSENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 
 	activation_base(&base);

@@ -120,18 +120,24 @@ static bool publish(const char *temporary, const char *path, struct error *err)
 	return false;
 }
 
-bool fs_write(const char *path, const char *data, size_t length, mode_t mode, struct error *err)
+char *fs_stage(const char *path, const char *data, size_t length, mode_t mode, struct error *err)
 {
 	auto_free char *temporary = fs_temporary_name(path);
 	auto_close int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd < 0 || !fs_write_all(fd, data, length) || fchmod(fd, mode) != 0 || fsync(fd) != 0) {
-		error_errno(err, "cannot write '%s'", path);
+		error_put_errno(err, "cannot write '%s'", path);
 		unlink(temporary);
-		return false;
+		return NULL;
 	}
 	auto_free char *dir = path_parent(path);
 	fs_inherit_owner(fd, dir);
-	return publish(temporary, path, err);
+	return str_steal(&temporary);
+}
+
+bool fs_write(const char *path, const char *data, size_t length, mode_t mode, struct error *err)
+{
+	auto_free char *temporary = fs_stage(path, data, length, mode, err);
+	return temporary && publish(temporary, path, err);
 }
 
 bool fs_write_text(const char *path, const char *text, mode_t mode, struct error *err)

@@ -23,6 +23,8 @@ bool fs_write_all(int fd, const void *data, size_t length);
 
 /* Replaces path by a synced file or by a link: a reader sees the old one or the new. */
 bool fs_write(const char *path, const char *data, size_t length, mode_t mode, struct error *err);
+/* The first half of that: returns the name of the synced file, for fs_rename(); or NULL. */
+char *fs_stage(const char *path, const char *data, size_t length, mode_t mode, struct error *err);
 /* Creates the parent directories, and writes nothing if the file already has this text. */
 bool fs_write_text(const char *path, const char *text, mode_t mode, struct error *err);
 bool fs_symlink(const char *target, const char *path, struct error *err);

@@ -51,7 +51,7 @@ static void mark(struct inputs *inputs, int fd, const struct descriptors *all)
 	if (!is_stdin && (descriptor_allows(fd, O_WRONLY) || has_both_ends(fd, all)))
 		return;
 
-	struct input input = { .fd = fd, .listener = -1 };
+	struct watched_input input = { .fd = fd, .listener = -1 };
 	if (S_ISREG(st.st_mode) || S_ISBLK(st.st_mode)) {
 		input.is_file = true;
 		input.offset = lseek(fd, 0, SEEK_CUR);

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-struct input {
+struct watched_input {
 	int fd;
 	bool is_file;
 	off_t offset; /* of a file, at the start */
@@ -20,7 +20,7 @@ struct input {
 };
 
 struct inputs {
-	struct input *items;
+	struct watched_input *items;
 	size_t count;
 };
 

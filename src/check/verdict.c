@@ -8,6 +8,12 @@
 
 static const char *const names[] = { "failed", "compiled", "ran" };
 
+bool verdict_failed_after_compiling(const struct verdict *verdict)
+{
+	return verdict->kind == VERDICT_FAILED &&
+	       str_has_word("driver run compare", verdict->stage);
+}
+
 const char *verdict_name(enum verdict_kind kind)
 {
 	return names[kind];

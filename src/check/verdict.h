@@ -52,6 +52,8 @@ struct finding *verdict_fail(struct verdict *verdict, const char *stage, const c
                              const char *format, ...) PRINTF_LIKE(4, 5);
 /* Warns about each of the project's architectures that the toolkit cannot compile for. */
 void verdict_check_arch(struct verdict *verdict, const struct toolkit_use *use);
+/* Whether the kernel compiled and linked, and then could not be run. */
+bool verdict_failed_after_compiling(const struct verdict *verdict);
 const char *verdict_name(enum verdict_kind kind);
 void verdict_release(struct verdict *verdict);
 

@@ -4,15 +4,14 @@
 #include "choose/fit.h"
 #include "choose/recommend.h"
 
-bool automatic_release(const struct settings *settings, const struct strlist *releases,
-                       struct spec *chosen, struct error *err)
+bool automatic_release(struct context *context, const struct strlist *releases, struct spec *chosen,
+                       struct error *err)
 {
 	auto_needs needs = { 0 };
 	auto_recommendation ideal = { 0 };
-	if (!needs_gather(&needs, settings, &(struct described){ 0 }, err))
-		return false;
+	needs_gather_here(&needs, context);
 	toolkits_release(&needs.at_hand); /* The caller has said what there is. */
-	recommend(&ideal, &needs, settings, NULL);
+	recommend(&ideal, &needs, context->settings, NULL);
 	const char *best = fit_choose(&needs, ALL_CONSTRAINTS, releases);
 	if (best && ideal.version && needs.driver.cuda.count &&
 	    !version_begins(version_of(best), version_of(ideal.version)))

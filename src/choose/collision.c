@@ -199,7 +199,7 @@ static char *placed_title(const struct needs *needs, size_t number)
 	auto_free char *title = title_of(needs, number);
 	const char *evidence =
 	        number < CONSTRAINT_DRIVER ? needs->frameworks.of[number].evidence : NULL;
-	bool is_pin = evidence && str_eq(evidence, needs->facts.pins.of[number].evidence);
+	bool is_pin = evidence && str_eq(evidence, needs->facts->pins.of[number].evidence);
 	return is_pin ? xasprintf("%s (%s)", title, path_within(evidence, needs->top))
 	              : str_steal(&title);
 }

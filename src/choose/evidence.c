@@ -32,7 +32,7 @@ static size_t count_allowed(const struct spec *allowed)
 static const struct limit *tightest_against(const struct explaining *it, struct version other)
 {
 	const struct limit *tightest = NULL;
-	array_each (limit, &it->needs->facts.limits)
+	array_each (limit, &it->needs->facts->limits)
 		if (spec_matches(&limit->allowed, it->release) &&
 		    !spec_matches(&limit->allowed, other) &&
 		    (!tightest ||
@@ -49,7 +49,7 @@ static void cite_limits(const struct explaining *it)
 		cite(it, &ceiling->evidence, "");
 	if (floor && floor != ceiling)
 		cite(it, &floor->evidence, "");
-	array_each (limit, &it->needs->facts.limits) {
+	array_each (limit, &it->needs->facts->limits) {
 		if (spec_matches(&limit->allowed, it->release))
 			continue;
 		cite(it, &limit->evidence,
@@ -63,15 +63,15 @@ static void cite_tested(const struct explaining *it)
 	const struct tested *followed = fit_tested(it->needs, it->release);
 	if (followed)
 		cite(it, &followed->evidence, "");
-	else if (it->needs->facts.tested.count)
-		cite(it, &it->needs->facts.tested.items[0].evidence,
+	else if (it->needs->facts->tested.count)
+		cite(it, &it->needs->facts->tested.items[0].evidence,
 		     ", which cannot be had here or does not fit the rest");
 }
 
 static void cite_wants(const struct explaining *it)
 {
 	struct recommendation *result = it->result;
-	const struct project_facts *facts = &it->needs->facts;
+	const struct project_facts *facts = it->needs->facts;
 	wants_list(&result->wants, it->needs, it->release);
 	for (size_t kind = 0; kind < FRAMEWORK_KINDS; kind++)
 		if (facts->builds_against[kind].file)
@@ -115,8 +115,8 @@ static char *deciding_framework(const struct explaining *it)
 		    !fit_framework(needs, ALL_CONSTRAINTS, framework->kind, it->release, &build))
 			continue;
 		auto_free char *title = framework_title(framework);
-		bool is_pin =
-		        str_eq(framework->evidence, needs->facts.pins.of[framework->kind].evidence);
+		bool is_pin = str_eq(framework->evidence,
+		                     needs->facts->pins.of[framework->kind].evidence);
 		if (is_pin)
 			return xasprintf("%s asks for %s",
 			                 path_within(framework->evidence, needs->top), title);
@@ -131,7 +131,9 @@ static char *decider_of(const struct explaining *it)
 	const struct tested *tested = fit_tested(needs, it->release);
 	const struct toolkit *toolkit = fit_at_hand(needs, it->release);
 	struct needs unlimited = *needs;
-	unlimited.facts.limits.count = 0;
+	struct project_facts without_limits = *needs->facts;
+	without_limits.limits.count = 0;
+	unlimited.facts = &without_limits;
 	struct version otherwise =
 	        version_of(fit_choose(&unlimited, ALL_CONSTRAINTS, it->releases));
 	const struct limit *limit = tightest_against(it, otherwise);

@@ -107,9 +107,9 @@ static bool binds(const struct framework *framework)
 const struct limit *fit_limit(const struct needs *needs, size_t number)
 {
 	if (number < CONSTRAINT_FILE || number >= CONSTRAINT_GPU ||
-	    number - CONSTRAINT_FILE >= needs->facts.limits.count)
+	    number - CONSTRAINT_FILE >= needs->facts->limits.count)
 		return NULL;
-	const struct limit *limit = &needs->facts.limits.items[number - CONSTRAINT_FILE];
+	const struct limit *limit = &needs->facts->limits.items[number - CONSTRAINT_FILE];
 	return limit->rank ? NULL : limit;
 }
 
@@ -173,7 +173,7 @@ static bool is_ready_to_build(const struct needs *needs, struct version release)
 
 const struct tested *fit_tested(const struct needs *needs, struct version release)
 {
-	array_each (tested, &needs->facts.tested)
+	array_each (tested, &needs->facts->tested)
 		if (version_begins(release, tested->release))
 			return is_ready_to_build(needs, release) ? tested : NULL;
 	return NULL;
@@ -245,7 +245,7 @@ const char *fit_choose(const struct needs *needs, uint64_t constraints,
 	strlist_each (release, releases)
 		if (score(needs, constraints, version_of(release)) >= 0)
 			strlist_add(&leaders, release);
-	array_each (limit, &needs->facts.limits)
+	array_each (limit, &needs->facts->limits)
 		if (limit->rank)
 			keep_within(&leaders, &limit->allowed);
 	for (enum merit merit = 0; merit < MERITS && leaders.count > 1; merit++)

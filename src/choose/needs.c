@@ -75,33 +75,32 @@ static bool describe_driver(struct driver *driver, const char *text, struct erro
 	return error_as(err, ERROR_USAGE);
 }
 
-static void look_at_machine(struct needs *needs, const struct settings *settings,
-                            const struct strlist *env)
+static void look_at_machine(struct needs *needs, struct context *context)
 {
-	auto_driver found = { 0 };
-	driver_probe(&found, env);
-	needs->driver.state = found.state;
-	if (found.state != DRIVER_BROKEN) {
-		needs->driver.cuda = found.cuda;
-		needs->driver.release = xstrdup(found.release);
+	const struct settings *settings = context->settings;
+	const struct driver *found = context_driver(context);
+	needs->driver.state = found->state;
+	if (found->state != DRIVER_BROKEN) {
+		needs->driver.cuda = found->cuda;
+		needs->driver.release = xstrdup(found->release);
 	}
-	array_each (gpu, &found.gpus)
+	array_each (gpu, &found->gpus)
 		add_gpu(&needs->driver, gpu->name, gpu->sm);
 
+	auto_strlist guarded = { 0 };
 	auto_strlist roots = { 0 };
+	context_guarded(context, &guarded);
 	strlist_add(&roots, settings->root);
 	strlist_merge(&roots, &settings->shared_roots);
-	compilers_find(&needs->compilers, env, settings->system_root, &roots);
+	compilers_find(&needs->compilers, &guarded, settings->system_root, &roots);
 }
 
-/* A project file that cannot be read adds nothing; whatever uses it says why. */
-static void read_pin(struct needs *needs, const struct settings *settings)
+static void take_pin(struct needs *needs, struct context *context)
 {
-	auto_error ignored = { 0 };
-	if (!project_find(&needs->pin, NULL, &ignored))
-		project_release(&needs->pin);
-	needs->gcc = needs->pin.request.gcc ? needs->pin.request.gcc : settings->gcc;
-	strlist_each (arch, &needs->pin.arch)
+	const struct settings *settings = context->settings;
+	needs->pin = context_try_pin(context);
+	needs->gcc = needs->pin->request.gcc ? needs->pin->request.gcc : settings->gcc;
+	strlist_each (arch, &needs->pin->arch)
 		if (version_of(arch).count)
 			add_gpu(&needs->driver, "project's arch", (int)version_of(arch).part[0]);
 }
@@ -109,7 +108,7 @@ static void read_pin(struct needs *needs, const struct settings *settings)
 /* A project that builds CUDA code of its own often has Python scripts beside it, for other work. */
 static void settle_frameworks(struct needs *needs, char *const *command)
 {
-	const struct project_facts *facts = &needs->facts;
+	const struct project_facts *facts = needs->facts;
 	frameworks_installed(&needs->frameworks, &needs->python);
 	frameworks_apply_pins(&needs->frameworks, &facts->pins);
 	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS; kind++) {
@@ -127,7 +126,7 @@ static void settle_frameworks(struct needs *needs, char *const *command)
 static void look_at_toolkits(struct needs *needs, const struct settings *settings)
 {
 	auto_toolkit global = { 0 };
-	auto_error ignored = { 0 };
+	auto_error ignored = { 0 }; /* A global choice that is broken is no preference. */
 	toolkits_list(&needs->at_hand, settings);
 	global_read(&global, settings, "current", &ignored);
 	needs->global = global.version;
@@ -145,8 +144,31 @@ static int oldest_gcc_on_offer(const struct needs *needs, const struct settings 
 	return newest && !newest->clang ? (int)newest->version.part[0] - 2 : 12;
 }
 
-bool needs_gather(struct needs *needs, const struct settings *settings,
-                  const struct described *described, struct error *err)
+static void gather(struct needs *needs, struct context *context, bool finds_frameworks)
+{
+	const struct settings *settings = context->settings;
+	if (!needs->elsewhere)
+		look_at_machine(needs, context);
+	needs->oldest_gcc_on_offer = oldest_gcc_on_offer(needs, settings);
+	needs->platform = needs->elsewhere ? settings->platform : host_platform(settings);
+	take_pin(needs, context);
+	needs->top = context_workspace(context)->project;
+	needs->facts = context_facts(context);
+	needs->uses_cuda = needs->facts->cuda.file != NULL;
+	python_find(&needs->python, needs->top, settings, context_base(context));
+	if (finds_frameworks)
+		settle_frameworks(needs, context->command);
+	if (needs->uses_cuda && !needs->elsewhere)
+		look_at_toolkits(needs, settings);
+}
+
+void needs_gather_here(struct needs *needs, struct context *context)
+{
+	gather(needs, context, true);
+}
+
+bool needs_gather(struct needs *needs, struct context *context, const struct described *described,
+                  struct error *err)
 {
 	strlist_each (text, &described->gpus)
 		if (!describe_gpu(&needs->driver, text, err))
@@ -156,30 +178,8 @@ bool needs_gather(struct needs *needs, const struct settings *settings,
 	strlist_each (text, &described->frameworks)
 		if (!str_eq(text, "none") && !frameworks_named(&needs->frameworks, text, err))
 			return false;
-
-	auto_workspace workspace = { 0 };
-	auto_strlist base = { 0 };
-	auto_strlist guarded = { 0 };
-	workspace_find(&workspace);
-	activation_base(&base);
-	workspace_guard(&workspace, &base, &guarded);
 	needs->elsewhere = described->gpus.count || described->driver;
-	if (!needs->elsewhere)
-		look_at_machine(needs, settings, &guarded);
-	needs->oldest_gcc_on_offer = oldest_gcc_on_offer(needs, settings);
-	needs->platform = needs->elsewhere ? settings->platform : host_platform(settings);
-	read_pin(needs, settings);
-	needs->top = xstrdup(workspace.project);
-
-	if (needs->top)
-		project_read(&needs->facts, needs->top,
-		             &(struct reading_options){ .command = described->command });
-	needs->uses_cuda = needs->facts.cuda.file != NULL;
-	python_find(&needs->python, needs->top, settings, &base);
-	if (!described->frameworks.count)
-		settle_frameworks(needs, described->command);
-	if (needs->uses_cuda && !needs->elsewhere)
-		look_at_toolkits(needs, settings);
+	gather(needs, context, !described->frameworks.count);
 	return true;
 }
 
@@ -188,9 +188,6 @@ void needs_release(struct needs *needs)
 	driver_release(&needs->driver);
 	frameworks_release(&needs->frameworks);
 	compilers_release(&needs->compilers);
-	free(needs->top);
-	project_release(&needs->pin);
-	project_facts_release(&needs->facts);
 	frameworks_release(&needs->bystanders);
 	python_release(&needs->python);
 	toolkits_release(&needs->at_hand);

@@ -2,6 +2,7 @@
  * project's own files. */
 #pragma once
 
+#include "choose/context.h"
 #include "machine/compilers.h"
 #include "machine/driver.h"
 #include "project/facts.h"
@@ -17,9 +18,10 @@ struct needs {
 	                          */
 	const char *platform;    /* borrowed; NULL for another machine */
 
-	char *top;          /* of the project; NULL outside one */
-	struct project pin; /* its project file, if that can be read */
-	struct project_facts facts;
+	/* These three are the context's. */
+	const char *top;           /* of the project; NULL outside one */
+	const struct project *pin; /* empty if there is none that can be read */
+	const struct project_facts *facts;
 	bool uses_cuda; /* the project builds CUDA code, or pins a framework that runs it */
 	struct frameworks bystanders; /* those that it neither builds against nor runs */
 	struct python python;
@@ -35,10 +37,11 @@ struct described {
 	struct strlist gpus;       /* "8.9", "sm_89" or a model's name */
 	const char *driver;        /* "535.104.05", or the CUDA that it supports */
 	struct strlist frameworks; /* as for frameworks_named(), or "none" */
-	char *const *command;      /* that is to be run in the project; may be NULL */
 };
 
 /* A GPU or a driver describes another machine, and then this one's are not looked at. */
-bool needs_gather(struct needs *needs, const struct settings *settings,
-                  const struct described *described, struct error *err);
+bool needs_gather(struct needs *needs, struct context *context, const struct described *described,
+                  struct error *err);
+/* The same with nothing described. */
+void needs_gather_here(struct needs *needs, struct context *context);
 void needs_release(struct needs *needs);

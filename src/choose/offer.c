@@ -69,7 +69,7 @@ static bool libraries_load(struct offer_search *search, const struct wants *want
 /* Giving up a part is better than giving up a limit, even a soft one. */
 static bool keeps_limits_of(const struct needs *needs, struct version release, struct version other)
 {
-	array_each (limit, &needs->facts.limits)
+	array_each (limit, &needs->facts->limits)
 		if (spec_matches(&limit->allowed, other) && !spec_matches(&limit->allowed, release))
 			return false;
 	return true;

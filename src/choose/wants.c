@@ -40,7 +40,7 @@ static void add_needed(struct wants *wants, struct version release)
 void wants_list(struct wants *wants, const struct needs *needs, struct version release)
 {
 	bool is_extension = false;
-	array_each (used, &needs->facts.used)
+	array_each (used, &needs->facts->used)
 		if (used_is_needed(used))
 			add(wants,
 			    (struct want){ used->name, &used->evidence,
@@ -48,8 +48,8 @@ void wants_list(struct wants *wants, const struct needs *needs, struct version r
 			    release);
 	for (const struct framework *framework = NULL;
 	     (framework = frameworks_next(&needs->frameworks, framework));) {
-		bool built_against = needs->facts.builds_against[framework->kind].file != NULL;
-		bool is_run = built_against || needs->facts.pins.of[framework->kind].evidence;
+		bool built_against = needs->facts->builds_against[framework->kind].file != NULL;
+		bool is_run = built_against || needs->facts->pins.of[framework->kind].evidence;
 		is_extension = is_extension || built_against;
 		if (built_against)
 			add_for_framework(wants, framework,
@@ -59,7 +59,7 @@ void wants_list(struct wants *wants, const struct needs *needs, struct version r
 			                  release);
 	}
 	/* The build itself may be what installs PyTorch. */
-	if (needs->facts.builds_against[FRAMEWORK_TORCH].file &&
+	if (needs->facts->builds_against[FRAMEWORK_TORCH].file &&
 	    !needs->frameworks.of[FRAMEWORK_TORCH].evidence)
 		add_for_framework(wants, &needs->frameworks.of[FRAMEWORK_TORCH],
 		                  framework_use(FRAMEWORK_TORCH)->to_build, release);

@@ -1,13 +1,18 @@
-#include "commands/edit.h"
+#include "commands/install_report.h"
+#include "commands/options.h"
+#include "provide/items.h"
+#include "provide/transaction.h"
 #include "select/root.h"
 
 static enum status run(struct invocation *call, struct error *err)
 {
-	auto_draft draft = { 0 };
-	if (!root_check_for_writing(call->settings.root, err) || !draft_open(&draft, err) ||
-	    !draft_add_items(&draft, call, &call->arguments, err))
-		return STATUS_FAILED;
-	return draft_settle(&draft, call, err);
+	struct context *context = &call->context;
+	auto_install_report out = { 0 };
+	auto_transaction transaction = { .options = install_report_open(&out, call) };
+	return status_of(root_check_for_writing(call->settings.root, err) &&
+	                 draft_open(&transaction.draft, context, err) &&
+	                 draft_add_items(&transaction.draft, context, &call->arguments, err) &&
+	                 transaction_run_aloud(&transaction, context, err));
 }
 
 const struct command add_command = {

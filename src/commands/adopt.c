@@ -1,5 +1,6 @@
 #include "base/path.h"
-#include "commands/session.h"
+#include "commands/command.h"
+#include "provide/session.h"
 #include "source/adopted.h"
 
 static void explain_runtime(const struct installation *found, struct error *err)

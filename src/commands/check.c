@@ -1,6 +1,8 @@
 #include "check/libraries.h"
+#include "check/saying.h"
 #include "commands/check_slurm.h"
-#include "commands/session.h"
+#include "commands/command.h"
+#include "provide/session.h"
 
 static json_t *json_version(struct version version)
 {
@@ -99,7 +101,7 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_library_results libraries = { 0 };
 	if (!option(call, "slurm") && (option(call, "timeout") || (call->rest && *call->rest)))
 		return usage_error(call, err, "--timeout and what follows '--' go with --slurm");
-	if (!session_open(&session, &call->settings, argument(call, 0), err) ||
+	if (!session_open(&session, &call->context, argument(call, 0), err) ||
 	    !session_need_toolkit(&session, err))
 		return STATUS_FAILED;
 	if (option(call, "slurm"))

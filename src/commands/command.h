@@ -1,6 +1,7 @@
 /* command.h - what a command is. One description drives parsing, help and completion. */
 #pragma once
 
+#include "choose/context.h"
 #include "commands/ui.h"
 #include "select/settings.h"
 
@@ -38,6 +39,7 @@ enum {
 struct invocation {
 	const struct command *command;
 	struct settings settings;
+	struct context context;
 	struct strlist arguments;
 	struct strlist options; /* "name=value", in the order given */
 	char **rest;            /* what follows "--" or, for a raw command, its name; else NULL */
@@ -53,12 +55,11 @@ struct command {
 	const struct command_option *options; /* ends with an empty one; may be NULL */
 	size_t fewest, most;                  /* arguments */
 	enum argument_kind completes;
-	bool raw;            /* reads `rest` itself */
-	bool installs_aside; /* what it installs is no part of its result */
-	bool takes_rest;     /* what follows "--" is no argument */
-	bool no_settings;    /* must work when they are broken */
-	/* Returns the exit status. If it leaves a message in err, that is printed, and the status
-	 * follows from the error's kind unless the command returned one above STATUS_FAILED. */
+	bool raw;         /* reads `rest` itself */
+	bool takes_rest;  /* what follows "--" is no argument */
+	bool no_settings; /* must work when they are broken */
+	/* Returns the exit status. A message that it leaves in err is printed. The error's kind
+	 * refines STATUS_FAILED. */
 	enum status (*run)(struct invocation *call, struct error *err);
 };
 

@@ -1,8 +1,9 @@
 #include "base/fs.h"
 #include "check/test_build.h"
+#include "commands/command.h"
 #include "commands/compare_report.h"
-#include "commands/session.h"
 #include "machine/releases.h"
+#include "provide/session.h"
 
 enum {
 	DEFAULT_REPEATS = 5,
@@ -11,7 +12,7 @@ enum {
 };
 
 struct comparison {
-	const struct invocation *call;
+	struct invocation *call;
 	const char *source; /* NULL for a command */
 	struct strlist versions;
 	int repeats;
@@ -102,7 +103,7 @@ static bool open_sessions(struct comparison *comparison, struct error *err)
 	}
 	strlist_each (version, &comparison->versions) {
 		struct session *session = array_push(&comparison->sessions);
-		if (!session_open(session, settings, version, err) ||
+		if (!session_open(session, &comparison->call->context, version, err) ||
 		    (comparison->source && !session_need_toolkit(session, err)))
 			return false;
 		const char *name = selection_name(&session->selection);

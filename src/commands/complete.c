@@ -61,7 +61,7 @@ static enum status run(struct invocation *call, struct error *err)
 	(void)err;
 	auto_strlist words = { 0 };
 	auto_strlist found = { 0 };
-	auto_error ignored = { 0 };
+	auto_error ignored = { 0 }; /* A message would garble the line that is being typed. */
 	for (char **word = call->rest; *word; word++)
 		strlist_add(&words, *word);
 	report_listen(NULL);

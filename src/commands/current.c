@@ -1,9 +1,10 @@
-#include "commands/session.h"
+#include "commands/command.h"
+#include "provide/session.h"
 
 static enum status run(struct invocation *call, struct error *err)
 {
 	auto_selection selection = { 0 };
-	if (!selection_make(&selection, &call->settings, NULL, err))
+	if (!context_select(&call->context, &selection, NULL, err))
 		return STATUS_FAILED;
 	const struct toolkit *toolkit = &selection.toolkit;
 	auto_free char *cause = selection_cause(&selection);

@@ -1,6 +1,6 @@
 #include "activate/activate.h"
 #include "base/path.h"
-#include "commands/install_args.h"
+#include "commands/options.h"
 
 #include <sys/utsname.h>
 
@@ -200,11 +200,11 @@ static enum status run(struct invocation *call, struct error *err)
 		return usage_error(call, err, "'%s' is not the name of an image", base);
 	if (strpbrk(str_or(option(call, "build"), ""), "\r\n"))
 		return usage_error(call, err, "--build takes one line; put more into a script");
-	auto_project project = { 0 };
+	const struct project *project = context_need_pin(&call->context, "dockerfile", err);
 	auto_lockfile lock = { 0 };
 	auto_strlist majors = { 0 };
-	if (!project_required(&project, "dockerfile", err) || !read_lock(&lock, &project, err) ||
-	    !list_compilers(&majors, &project, version_of(lock.exact.version.text), err))
+	if (!project || !read_lock(&lock, project, err) ||
+	    !list_compilers(&majors, project, version_of(lock.exact.version.text), err))
 		return STATUS_FAILED;
 	if (needs_conda(&lock) && !base) {
 		error_set(err,
@@ -214,7 +214,7 @@ static enum status run(struct invocation *call, struct error *err)
 		        "give a --base that has micromamba, mamba or conda on its PATH, or run 'cudaenv lock --source nvidia'");
 		return STATUS_FAILED;
 	}
-	print_dockerfile(call, &project, &lock, &majors);
+	print_dockerfile(call, project, &lock, &majors);
 	return STATUS_DONE;
 }
 

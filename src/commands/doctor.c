@@ -188,11 +188,11 @@ static void tell_code(struct overview *overview, const struct link_map *map,
 	json_object_set_new(overview->json, "code", list);
 }
 
-static void look_at_machine(const struct invocation *call, struct overview *overview,
+static void look_at_machine(struct invocation *call, struct overview *overview,
                             struct findings *findings)
 {
 	auto_observations observed = { 0 };
-	observe(&observed, &call->settings);
+	observe(&observed, &call->context);
 	tell_gpus(overview, &observed.driver);
 	tell_driver(overview, &observed.driver);
 	tell_toolkit(overview, &observed);
@@ -201,7 +201,7 @@ static void look_at_machine(const struct invocation *call, struct overview *over
 	diagnose(&observed, findings);
 }
 
-static bool look_at_file(const struct invocation *call, struct overview *overview,
+static bool look_at_file(struct invocation *call, struct overview *overview,
                          struct findings *findings, struct error *err)
 {
 	const char *name = argument(call, 0);
@@ -217,7 +217,7 @@ static bool look_at_file(const struct invocation *call, struct overview *overvie
 		return error_hint(
 		        err,
 		        "name a compiled program or a .so; with no file, 'doctor' examines this machine");
-	observe_machine(&observed, &call->settings);
+	observe_machine(&observed, &call->context);
 	line(overview, "file", "%s", path);
 	json_object_set_new(overview->json, "file", json_text(path));
 	tell_gpus(overview, &observed.driver);
@@ -228,7 +228,7 @@ static bool look_at_file(const struct invocation *call, struct overview *overvie
 	return true;
 }
 
-static bool look_at_log(const struct invocation *call, struct overview *overview,
+static bool look_at_log(struct invocation *call, struct overview *overview,
                         struct findings *findings, struct error *err)
 {
 	const char *name = option(call, "log");
@@ -241,11 +241,11 @@ static bool look_at_log(const struct invocation *call, struct overview *overview
 		                  "name a file with the build's output, or '-' for standard input");
 	}
 	auto_observations observed = { 0 };
-	observe_machine(&observed, &call->settings);
+	observe_machine(&observed, &call->context);
 	line(overview, "log", "%s", name);
 	json_object_set_new(overview->json, "log", json_text(name));
 	tell_toolkit(overview, &observed);
-	build_log_explain(&(struct failed_build){ &call->settings, &observed.patient, NULL },
+	build_log_explain(&(struct failed_build){ &call->context, &observed.setup },
 	                  strbuf_text(&tail), tail.length, findings);
 	return true;
 }

@@ -1,7 +1,8 @@
 #include "activate/dialect.h"
 #include "activate/state.h"
 #include "base/fs.h"
-#include "commands/session.h"
+#include "commands/command.h"
+#include "provide/session.h"
 
 static void print_json(const struct strlist *names, const struct strlist *env)
 {
@@ -31,7 +32,7 @@ static enum status run(struct invocation *call, struct error *err)
 	const char *format = str_or(option(call, "format"), option(call, "json") ? "json" : "sh");
 	const struct dialect *dialect = dialect_named(format);
 	auto_session session = { 0 };
-	if (!session_open(&session, &call->settings, argument(call, 0), err))
+	if (!session_open(&session, &call->context, argument(call, 0), err))
 		return STATUS_FAILED;
 	session_activate(&session, false);
 

@@ -1,4 +1,5 @@
-#include "commands/session.h"
+#include "build/start.h"
+#include "commands/command.h"
 
 static bool reads_as_version(const struct settings *settings, const char *word)
 {
@@ -29,7 +30,7 @@ static enum status run(struct invocation *call, struct error *err)
 		return usage_error(call, err, "a command is missing");
 
 	auto_session session = { 0 };
-	if (!session_open(&session, &call->settings, version, err)) {
+	if (!session_open(&session, &call->context, version, err)) {
 		if (version && spec_of(version).kind == SPEC_NAME &&
 		    !strpbrk(version, "0123456789"))
 			error_hint(
@@ -39,8 +40,7 @@ static enum status run(struct invocation *call, struct error *err)
 		return STATUS_FAILED;
 	}
 	session_activate(&session, validating);
-
-	return session_exec(&session, words, err);
+	return status_of(start_in_place(&session, words, err));
 }
 
 const struct command exec_command = {

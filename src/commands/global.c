@@ -1,16 +1,14 @@
 #include "base/path.h"
-#include "commands/switching.h"
+#include "commands/options.h"
 #include "select/root.h"
 
-static bool choose(struct session *session, const struct invocation *call, const char *wanted,
+static bool choose(struct session *session, const struct switching *how, const char *wanted,
                    struct error *err)
 {
-	const struct settings *settings = &call->settings;
-	session->settings = settings;
-	activation_base(&session->base);
+	const struct settings *settings = session->settings;
 	if (!str_eq(wanted, "-")) {
 		struct spec spec;
-		return switch_version(call, wanted, &spec, err) &&
+		return switch_version(session->context, how, wanted, &spec, err) &&
 		       selection_resolve(&session->selection, settings, ORIGIN_ARGUMENT, &spec,
 		                         err);
 	}
@@ -38,12 +36,14 @@ static enum status run(struct invocation *call, struct error *err)
 		ui_result("%s", selection_name(&session.selection));
 		return STATUS_DONE;
 	}
-	if (!choose(&session, call, wanted ? wanted : "system", err) ||
-	    !switch_allowed(call, &session, err) ||
+	struct switching how = switch_options(call, ORIGIN_GLOBAL);
+	session_begin(&session, &call->context);
+	if (!choose(&session, &how, wanted ? wanted : "system", err) ||
+	    !switch_allowed(&session, &how, err) ||
 	    !global_write(&call->settings, &session.selection.toolkit, err))
 		return STATUS_FAILED;
 	report(REPORT_INFO, "the global toolkit is now %s", selection_name(&session.selection));
-	switch_warn_if_overridden(&call->settings, ORIGIN_GLOBAL);
+	switch_warn_if_overridden(&call->context, ORIGIN_GLOBAL);
 	return STATUS_DONE;
 }
 
@@ -57,7 +57,6 @@ const struct command global_command = {
 	        (const struct command_option[]){
 	                { "unset", NULL, "use the system's CUDA again" }, SWITCH_OPTIONS, { 0 } },
 	.most = 1,
-	.installs_aside = true,
 	.completes = ARGUMENTS_INSTALLED,
 	.run = run,
 };

@@ -7,14 +7,16 @@
 #include "activate/site_modules.h"
 #include "activate/state.h"
 #include "base/path.h"
-#include "commands/session.h"
+#include "commands/command.h"
 #include "project/python.h"
+#include "provide/session.h"
 
 #include <unistd.h>
 
 /* Notes and warnings are held back, and said only if they differ from those of the last time:
  * moving about inside a project must not repeat them. */
 static struct rows held;
+static struct strlist held_about_arch;
 
 static void hold(enum report_level level, const char *text)
 {
@@ -34,6 +36,8 @@ static char *say_held(const struct session *session, const struct error *problem
 	auto_strbuf all = { 0 };
 	array_each (row, &held)
 		strbuf_puts(&all, row_field(row, 1));
+	strlist_each (warning, &held_about_arch)
+		strbuf_puts(&all, warning);
 	strbuf_puts(&all, str_or(problem->message, ""));
 	char *fingerprint = str_fingerprint(strbuf_text(&all));
 	bool arch_is_said = str_has_word("add remove upgrade run exec local pin shell use", after);
@@ -43,15 +47,16 @@ static char *say_held(const struct session *session, const struct error *problem
 	                     after);
 	if (!silent && !str_eq(fingerprint, said)) {
 		array_each (row, &held)
-			if (!arch_is_said ||
-			    !strlist_has(&session->arch_warnings, row_field(row, 1)))
-				ui_message(str_eq(row->items[0], "note") ? REPORT_NOTE
-				                                         : REPORT_WARNING,
-				           row_field(row, 1));
+			ui_message(str_eq(row->items[0], "note") ? REPORT_NOTE : REPORT_WARNING,
+			           row_field(row, 1));
+		strlist_each (warning, &held_about_arch)
+			if (!arch_is_said)
+				ui_message(REPORT_WARNING, warning);
 		if (problem->message && !problem_is_said)
 			ui_error(problem);
 	}
 	rows_release(&held);
+	strlist_release(&held_about_arch);
 	return fingerprint;
 }
 
@@ -88,16 +93,18 @@ static void refuse(struct session *session, const struct settings *settings,
 	         &session->base);
 }
 
-static void follow(struct session *session, struct settings *settings, bool validating,
+static void follow(struct session *session, struct context *context, bool validating,
                    struct error *problem)
 {
+	struct settings *settings = context->settings;
+	session->arch_warnings = &held_about_arch;
 	if (!settings_load(settings, NULL, problem)) {
 		activation_base(&session->base);
 		strlist_merge(&session->selection.watched, &settings->files);
 		refuse(session, &(struct settings){ 0 }, problem);
 		return;
 	}
-	bool chosen = session_open(session, settings, NULL, problem);
+	bool chosen = session_open(session, context, NULL, problem);
 	strlist_release(&session->base);
 	env_load(&session->base);
 	foreign_forget_stale(&session->base, settings);
@@ -195,12 +202,12 @@ static char *shell_code(const char *shell, const struct session *session, const 
 	return strbuf_detach(&code);
 }
 
-char *hook_quiet_code(struct settings *settings)
+char *hook_quiet_code(struct context *context)
 {
 	auto_session session = { 0 };
 	auto_error problem = { 0 };
 	report_listen(&holder);
-	follow(&session, settings, false, &problem);
+	follow(&session, context, false, &problem);
 	ui_start();
 	bool quiet = !held.count && !problem.message && !session.unproven;
 	auto_free char *said = say_held(&session, &problem, NULL, true, "-");
@@ -217,7 +224,7 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_session session = { 0 };
 	auto_error problem = { 0 };
 	report_listen(silent ? NULL : &holder);
-	follow(&session, &call->settings, true, &problem);
+	follow(&session, &call->context, true, &problem);
 	ui_start();
 	if (str_eq(argument(call, 1), "announce") && !call->settings.quiet && !problem.message)
 		announce(&session);

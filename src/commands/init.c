@@ -71,14 +71,14 @@ static bool install(const struct shell *shell, const char *program, struct error
 
 /* The hook's first answer, which saves bash a second process at each start. It holds only for the
  * shell that ran us, as it is in this second: output that was kept for later asks afresh. */
-static char *bash_head_start(struct settings *settings)
+static char *bash_head_start(struct context *context)
 {
 	static const char *const inputs[] = { "PWD",          "PATH",          "LD_LIBRARY_PATH",
 		                              "CUDAENV_ROOT", "CUDAENV_STATE", "CUDAENV_VERSION",
 		                              "LOADEDMODULES" };
 	struct stat st;
 	auto_free char *code = fstat(STDOUT_FILENO, &st) == 0 && S_ISFIFO(st.st_mode)
-	                               ? hook_quiet_code(settings)
+	                               ? hook_quiet_code(context)
 	                               : NULL;
 	struct strbuf text = { 0 };
 	if (!code)
@@ -120,7 +120,7 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_free char *program = dialect_named(shell->name)->quote(self);
 	if (option(call, "install"))
 		return status_of(install(shell, program, err));
-	auto_free char *start = str_eq(name, "bash") ? bash_head_start(&call->settings) : NULL;
+	auto_free char *start = str_eq(name, "bash") ? bash_head_start(&call->context) : NULL;
 	printf("%s%s\n%s%s%s", shell->assignment, program, asset_text(shell->completion),
 	       asset_text(shell->hook), str_or(start, "_cudaenv_sync warn\n"));
 	return STATUS_DONE;

@@ -1,42 +1,52 @@
-#include "commands/draft.h"
-#include "commands/installing.h"
+#include "commands/install_report.h"
+#include "commands/options.h"
+#include "provide/infer.h"
+#include "provide/providing.h"
 #include "select/root.h"
-#include "select/selection.h"
 
 /* Whether nothing names a version: no argument, no project file and, for --with, no toolkit in use.
  */
-static bool has_no_version(const struct invocation *call)
+static bool has_no_version(struct invocation *call)
 {
+	struct context *context = &call->context;
 	auto_selection selection = { 0 };
-	auto_error err = { 0 };
+	auto_error unreadable = { 0 }; /* Ordering what the pin asks for says so. */
 	if (call->arguments.count || option(call, "runfile") || option(call, "locked"))
 		return false;
-	if (!project_find(&selection.project, NULL, &err) ||
-	    selection.project.request.version.kind != SPEC_NONE)
+	const struct project *pin = context_pin(context, &unreadable);
+	if (!pin || pin->request.version.kind != SPEC_NONE)
 		return false;
-	project_release(&selection.project);
-	return !option(call, "with") || !selection_make(&selection, &call->settings, NULL, &err) ||
+	return !option(call, "with") || !context_try_select(context, &selection) ||
 	       !selection.toolkit.name;
+}
+
+static bool install(struct invocation *call, struct install_options options, struct error *err)
+{
+	struct context *context = &call->context;
+	auto_transaction first = { .options = options, .source = source_option(call) };
+	auto_order order = { 0 };
+	if (!addition_options(&first.extra, call, err))
+		return false;
+	if (has_no_version(call) && !(draft_open(&first.draft, context, err) &&
+	                              draft_take_request(&first.draft, &first.extra, err) &&
+	                              draft_infer(&first.draft, context, first.source, err)))
+		return false;
+	if (first.draft.inferred)
+		return provide_inferred(&first, context, err);
+	return order_of_call(&order, call, &first.extra, err) &&
+	       install_all(context, &order, &options, NULL, err);
 }
 
 static enum status run(struct invocation *call, struct error *err)
 {
+	auto_install_report out = { 0 };
 	if (option(call, "runfile") && (call->arguments.count > 1 || option(call, "source")))
 		return usage_error(call, err, "a runfile is one release, and its own source");
-	if (!root_check_for_writing(call->settings.root, err))
-		return STATUS_FAILED;
-	if (has_no_version(call)) {
-		auto_draft draft = { 0 };
-		if (!draft_open(&draft, err) || !draft_take_options(&draft, call, err) ||
-		    !draft_infer(&draft, call, NULL, err))
-			return STATUS_FAILED;
-		if (draft.choice.version)
-			return draft_settle(&draft, call, err);
-	}
-	auto_install_args args = { 0 };
-	if (!install_args_read(&args, call, option(call, "locked"), err))
-		return STATUS_FAILED;
-	return install_all(call, &args, NULL, err);
+	bool done = root_check_for_writing(call->settings.root, err) &&
+	            install(call, install_report_open(&out, call), err);
+	if (option(call, "json") && !err->message)
+		ui_json(json_incref(out.results));
+	return status_of(done);
 }
 
 const struct command install_command = {

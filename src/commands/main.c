@@ -110,6 +110,22 @@ static void see_real_paths(void)
 		suspend();
 }
 
+static enum status status_of_error(const struct error *err)
+{
+	switch (err->kind) {
+	case ERROR_USAGE:
+		return STATUS_USAGE;
+	case ERROR_VALIDATION:
+		return STATUS_INVALID;
+	case ERROR_NO_SUCH_COMMAND:
+		return STATUS_NOT_FOUND;
+	case ERROR_CANNOT_RUN:
+		return STATUS_CANNOT_RUN;
+	default:
+		return STATUS_FAILED;
+	}
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 1)
@@ -121,16 +137,15 @@ int main(int argc, char **argv)
 	ui_start();
 	auto_error err = { 0 };
 	struct invocation call = { .argv = argv };
+	call.context.settings = &call.settings;
 	enum status status = dispatch(&call, &err);
 	if (!err.message && (fflush(stdout) != 0 || ferror(stdout)))
 		error_errno(&err, "cannot write the result");
-	if (err.message) {
+	if (err.message)
 		ui_error(&err);
-		if (status <= STATUS_FAILED)
-			status = err.kind == ERROR_USAGE        ? STATUS_USAGE
-			         : err.kind == ERROR_VALIDATION ? STATUS_INVALID
-			                                        : STATUS_FAILED;
-	}
+	if (status == STATUS_FAILED || (status == STATUS_DONE && err.message))
+		status = status_of_error(&err);
+	context_release(&call.context);
 	settings_release(&call.settings);
 	strlist_release(&call.arguments);
 	strlist_release(&call.options);

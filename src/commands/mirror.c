@@ -1,6 +1,6 @@
 #include "store/mirror.h"
 #include "base/fs.h"
-#include "commands/install_args.h"
+#include "commands/options.h"
 #include "install/plan.h"
 #include "machine/host.h"
 #include "source/gcc.h"
@@ -89,10 +89,11 @@ static bool copy_compiler(struct source_query *query, const struct request *requ
 	       gcc_mirror(query, request->gcc, top, fetched, err);
 }
 
-static bool copy_release(const struct settings *settings, const struct install_args *args,
+static bool copy_release(struct context *context, const struct order *order,
                          const struct request *request, const char *top, struct error *err)
 {
-	struct goal goal = install_args_goal(args, request);
+	const struct settings *settings = context->settings;
+	struct goal goal = order_goal(order, context, request);
 	auto_source_query query = { .settings = settings,
 		                    .platform = host_platform(settings),
 		                    .lock = goal.lock };
@@ -128,7 +129,8 @@ static bool copy_release(const struct settings *settings, const struct install_a
 static enum status run(struct invocation *call, struct error *err)
 {
 	auto_free char *top = path_resolve(argument(call, 0));
-	auto_install_args args = { 0 };
+	auto_order order = { 0 };
+	auto_request extra = { 0 };
 	strlist_remove(&call->arguments, 0);
 	if (!sources_check_allowed(&call->settings, SOURCE_NVIDIA, err))
 		return STATUS_FAILED;
@@ -136,11 +138,11 @@ static enum status run(struct invocation *call, struct error *err)
 	if (option(call, "platform"))
 		str_replace(&call->settings.platform,
 		            xasprintf("linux-%s", option(call, "platform")));
-	if (!install_args_read(&args, call, false, err))
+	if (!addition_options(&extra, call, err) || !order_of_call(&order, call, &extra, err))
 		return STATUS_FAILED;
 
-	array_each (request, &args)
-		if (!copy_release(&call->settings, &args, request, top, err))
+	array_each (request, &order)
+		if (!copy_release(&call->context, &order, request, top, err))
 			return STATUS_FAILED;
 	return STATUS_DONE;
 }

@@ -1,6 +1,7 @@
 #include "activate/module.h"
 #include "base/fs.h"
-#include "commands/session.h"
+#include "commands/command.h"
+#include "provide/session.h"
 
 /* The files that the directory is to hold: rows of a name and a text. */
 static bool add_module(struct rows *files, const struct settings *settings,
@@ -31,7 +32,7 @@ static bool add_module(struct rows *files, const struct settings *settings,
 static void add_default(struct rows *files, const struct settings *settings)
 {
 	auto_toolkit toolkit = { 0 };
-	auto_error ignored = { 0 };
+	auto_error ignored = { 0 }; /* A global choice that is broken counts as none. */
 	global_read(&toolkit, settings, "current", &ignored);
 	if (!toolkit.root)
 		toolkit_find(&toolkit, settings, &(struct request){ .version = spec_of("latest") });

@@ -1,9 +1,10 @@
-#include "commands/session.h"
+#include "commands/command.h"
+#include "provide/session.h"
 
 static enum status run(struct invocation *call, struct error *err)
 {
 	auto_session session = { 0 };
-	if (!session_open(&session, &call->settings, argument(call, 0), err) ||
+	if (!session_open(&session, &call->context, argument(call, 0), err) ||
 	    !session_need_toolkit(&session, err))
 		return STATUS_FAILED;
 	puts(session.selection.toolkit.path);

@@ -12,10 +12,10 @@ static json_t *json_evidence(const struct recommendation *result, const struct n
 		                                      json_text((*evidence)->says)));
 	for (const struct framework *framework = NULL;
 	     (framework = frameworks_next(&needs->frameworks, framework));) {
-		const struct evidence *place = &needs->facts.pinned_at[framework->kind];
+		const struct evidence *place = &needs->facts->pinned_at[framework->kind];
 		if (!place->file)
 			continue;
-		auto_free char *title = framework_title(&needs->facts.pins.of[framework->kind]);
+		auto_free char *title = framework_title(&needs->facts->pins.of[framework->kind]);
 		auto_free char *says = xasprintf("asks for %s", title);
 		json_array_append_new(list,
 		                      json_pack("{s:o,s:i,s:o}", "file", json_text(place->file),
@@ -45,13 +45,13 @@ static void print_json(const struct recommendation *result, const struct needs *
 	                  json_text(result->version), "cudnn", json_text(result->cudnn), "reasons",
 	                  json_texts(&result->reasons), "collision", collision, "components",
 	                  json_texts(&components), "libraries", libraries, "redirect",
-	                  needs->facts.fixed_path.file != NULL, "evidence",
+	                  needs->facts->fixed_path.file != NULL, "evidence",
 	                  json_evidence(result, needs)));
 }
 
 static void say_how_to_get(const struct recommendation *result, const struct needs *needs)
 {
-	const struct spec *pinned = &needs->pin.request.version;
+	const struct spec *pinned = &needs->pin->request.version;
 	if (pinned->kind != SPEC_NONE && needs->uses_cuda)
 		report(REPORT_INFO, "to pin it, run 'cudaenv add version=%s'", result->version);
 	else if (needs->uses_cuda && !needs->elsewhere)
@@ -72,7 +72,7 @@ static void print_text(const struct recommendation *result, const struct needs *
 		          str_or(result->cudnn, ""));
 	strlist_each (reason, &result->reasons)
 		ui_prose(4, "  - %s", reason);
-	if (result->version && !str_eq(needs->pin.request.version.text, result->version))
+	if (result->version && !str_eq(needs->pin->request.version.text, result->version))
 		say_how_to_get(result, needs);
 }
 
@@ -81,7 +81,7 @@ static void choose(struct recommendation *result, const struct needs *needs,
 {
 	auto_error why = { 0 };
 	/* NVIDIA's server has all that the tables list, and conda-forge has not. */
-	bool asks = (needs->facts.cuda.file && !needs->elsewhere) ||
+	bool asks = (needs->facts->cuda.file && !needs->elsewhere) ||
 	            settings->sources.items[0] == SOURCE_CONDA;
 	if (asks && recommend_on_offer(result, needs, settings, SOURCE_NONE, &why))
 		return;
@@ -98,16 +98,15 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_strlist frameworks = { 0 };
 	option_list(call, "gpu", &gpus);
 	option_list(call, "framework", &frameworks);
-	if (!needs_gather(&needs, &call->settings,
-	                  &(struct described){ gpus, option(call, "driver"), frameworks, NULL },
-	                  err))
+	if (!needs_gather(&needs, &call->context,
+	                  &(struct described){ gpus, option(call, "driver"), frameworks }, err))
 		return STATUS_FAILED;
-	strlist_each (skipped, &needs.facts.skipped)
+	strlist_each (skipped, &needs.facts->skipped)
 		report(REPORT_NOTE, "%s", skipped);
 	choose(&result, &needs, &call->settings);
-	if (needs.pin.request.version.kind != SPEC_NONE)
+	if (needs.pin->request.version.kind != SPEC_NONE)
 		strlist_addf(&result.reasons, "%s pins %s, and that is what applies here",
-		             needs.pin.path, needs.pin.request.version.text);
+		             needs.pin->path, needs.pin->request.version.text);
 	(option(call, "json") ? print_json : print_text)(&result, &needs);
 	if (result.version)
 		return STATUS_DONE;

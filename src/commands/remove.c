@@ -1,20 +1,25 @@
-#include "commands/edit.h"
+#include "commands/install_report.h"
+#include "commands/options.h"
+#include "provide/items.h"
+#include "provide/transaction.h"
 #include "select/root.h"
 
 static enum status run(struct invocation *call, struct error *err)
 {
-	auto_draft draft = { 0 };
-	if (!root_check_for_writing(call->settings.root, err) || !draft_open(&draft, err))
+	auto_install_report out = { 0 };
+	auto_transaction transaction = { .options = install_report_open(&out, call) };
+	if (!root_check_for_writing(call->settings.root, err) ||
+	    !draft_open(&transaction.draft, &call->context, err))
 		return STATUS_FAILED;
-	if (!*draft.saved) {
+	if (!*transaction.draft.saved) {
 		error_set(err, "there is no " PROJECT_FILE " here");
 		error_hint(err, "to remove a toolkit, run 'cudaenv uninstall VERSION'");
 		return STATUS_USAGE;
 	}
 	strlist_each (item, &call->arguments)
-		if (!draft_remove_item(&draft, item, err))
+		if (!draft_remove_item(&transaction.draft, item, err))
 			return STATUS_FAILED;
-	return draft_settle(&draft, call, err);
+	return status_of(transaction_run_aloud(&transaction, &call->context, err));
 }
 
 const struct command remove_command = {

@@ -1,5 +1,5 @@
 #include "activate/dialect.h"
-#include "commands/switching.h"
+#include "commands/options.h"
 
 #define PREVIOUS_VARIABLE "CUDAENV_PREVIOUS"
 
@@ -45,9 +45,10 @@ static enum status run(struct invocation *call, struct error *err)
 
 	auto_session session = { 0 };
 	struct spec spec;
-	if (wanted && (!switch_version(call, wanted, &spec, err) ||
-	               !session_open(&session, &call->settings, spec.text, err) ||
-	               !switch_allowed(call, &session, err)))
+	struct switching how = switch_options(call, ORIGIN_SHELL);
+	if (wanted && (!switch_version(&call->context, &how, wanted, &spec, err) ||
+	               !session_open(&session, &call->context, spec.text, err) ||
+	               !switch_allowed(&session, &how, err)))
 		return STATUS_FAILED;
 	const char *chosen = wanted ? selection_name(&session.selection) : NULL;
 	auto_strbuf code = { 0 };
@@ -73,7 +74,6 @@ const struct command shell_command = {
 	                SWITCH_OPTIONS,
 	                { 0 } },
 	.most = 1,
-	.installs_aside = true,
 	.completes = ARGUMENTS_INSTALLED,
 	.run = run,
 };

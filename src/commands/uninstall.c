@@ -159,15 +159,11 @@ static void offer_together(const struct settings *settings, const char *word, st
 }
 
 /* What this project's pin chooses, if it is to go; else NULL. */
-static char *pinning_file(const struct settings *settings, const struct strlist *names)
+static char *pinning_file(struct context *context, const struct strlist *names)
 {
 	auto_selection selection = { 0 };
-	auto_error ignored = { 0 };
-	const struct listener *listener = report_listen(NULL);
-	bool chosen = selection_make(&selection, settings, NULL, &ignored);
-	report_listen(listener);
-	if (!chosen || selection.origin != ORIGIN_PROJECT || !selection.toolkit.name ||
-	    !strlist_has(names, selection.toolkit.name))
+	if (!context_try_select(context, &selection) || selection.origin != ORIGIN_PROJECT ||
+	    !selection.toolkit.name || !strlist_has(names, selection.toolkit.name))
 		return NULL;
 	return xasprintf("%s pins %s", selection.project.path, selection.toolkit.name);
 }
@@ -196,7 +192,7 @@ static enum status run(struct invocation *call, struct error *err)
 			return STATUS_FAILED;
 		strlist_add_once(&names, name);
 	}
-	auto_free char *pinned = pinning_file(&call->settings, &names);
+	auto_free char *pinned = pinning_file(&call->context, &names);
 	if (pinned)
 		report(REPORT_WARNING, "%s; 'cudaenv install' brings it back", pinned);
 	strlist_each (name, &names)
@@ -206,7 +202,7 @@ static enum status run(struct invocation *call, struct error *err)
 		return STATUS_FAILED;
 
 	auto_garbage garbage = { 0 };
-	auto_error ignored = { 0 };
+	auto_error ignored = { 0 }; /* The size is only a remark; 'gc' says what is wrong. */
 	auto_free char *size = garbage_find(&garbage, &call->settings, &ignored) && garbage.bytes
 	                               ? str_size(garbage.bytes)
 	                               : NULL;

@@ -1,4 +1,5 @@
-#include "commands/session.h"
+#include "commands/command.h"
+#include "provide/session.h"
 #include "select/root.h"
 #include "select/usage.h"
 
@@ -63,7 +64,7 @@ static enum status run(struct invocation *call, struct error *err)
 	auto_selection selection = { 0 };
 	auto_error unmet = { 0 };
 	toolkits_list(&toolkits, &call->settings);
-	if (!selection_make(&selection, &call->settings, NULL, &unmet))
+	if (!context_select(&call->context, &selection, NULL, &unmet))
 		report(REPORT_WARNING, "%s", unmet.message);
 
 	json_auto_t *array = json_array();

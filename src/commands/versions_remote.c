@@ -1,8 +1,8 @@
 /* The half of 'versions' that asks a source. */
-#include "commands/install_args.h"
-#include "commands/session.h"
+#include "commands/options.h"
 #include "machine/host.h"
 #include "machine/releases.h"
+#include "provide/session.h"
 #include "source/table.h"
 
 enum status versions_remote(struct invocation *call, struct error *err);
@@ -40,10 +40,7 @@ static bool list_releases(struct invocation *call, struct source_query *query,
 	if (!sources_releases(query, sources, &releases, &answered, err))
 		return false;
 	const char *source = source_name(answered);
-	auto_strlist base = { 0 };
-	auto_driver driver = { 0 };
-	activation_base(&base);
-	driver_probe(&driver, &base);
+	const struct driver *driver = context_driver(&call->context);
 
 	json_auto_t *array = json_array();
 	auto_rows table = { 0 };
@@ -55,7 +52,7 @@ static bool list_releases(struct invocation *call, struct source_query *query,
 		                 str_eq(toolkit.name, release);
 		const char *needs = release_facts(version_of(release))->driver;
 		const char *phrase = NULL;
-		const char *runs = judge(version_of(release), &driver, &phrase);
+		const char *runs = judge(version_of(release), driver, &phrase);
 		table_row(&table, release, source, installed ? "yes" : NULL, needs, phrase);
 		json_array_append_new(array, json_pack("{s:s,s:s,s:s,s:b,s:o,s:s}", "name", release,
 		                                       "version", release, "source", source,

@@ -1,10 +1,11 @@
 #include "activate/shims.h"
-#include "commands/session.h"
+#include "commands/command.h"
+#include "provide/session.h"
 
 static enum status run(struct invocation *call, struct error *err)
 {
 	auto_session session = { 0 };
-	if (!session_open(&session, &call->settings, NULL, err))
+	if (!session_open(&session, &call->context, NULL, err))
 		return STATUS_FAILED;
 	const struct toolkit *toolkit = &session.selection.toolkit;
 	auto_free char *path = toolkit->name

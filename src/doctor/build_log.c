@@ -11,11 +11,8 @@
 
 struct needs *inquiry_needs(struct inquiry *inquiry)
 {
-	/* Only a described GPU, driver or framework can be refused, and none is described. */
-	auto_error ignored = { 0 };
 	if (!inquiry->has_needs)
-		needs_gather(&inquiry->needs, inquiry->build->settings,
-		             &(struct described){ .command = inquiry->build->command }, &ignored);
+		needs_gather_here(&inquiry->needs, inquiry->build->context);
 	inquiry->has_needs = true;
 	return &inquiry->needs;
 }
@@ -30,7 +27,7 @@ static void follow_native(struct inquiry *inquiry)
 		        finding,
 		        "it does not heed 'arch'; name a target in its own way, as with -DCMAKE_CUDA_ARCHITECTURES=80");
 	else
-		cure_by_adding(finding, inquiry->patient, NULL,
+		cure_by_adding(finding, inquiry->setup, NULL,
 		               version_at_least(inquiry->toolkit->version, 11, 0) ? "arch=8.0+PTX"
 		                                                                  : "arch=7.0+PTX");
 }
@@ -56,7 +53,7 @@ static void follow_host_compiler(struct inquiry *inquiry)
 	        "the build gave nvcc a host compiler that CUDA %s cannot use; gcc %d is the newest that it can",
 	        inquiry->toolkit->name, compiler_best_gcc(&limits));
 	if (!inquiry->project->export_cc)
-		cure_by_adding(finding, inquiry->patient, NULL, "export_cc=true");
+		cure_by_adding(finding, inquiry->setup, NULL, "export_cc=true");
 	else
 		finding_fix(
 		        finding,
@@ -82,7 +79,7 @@ static void follow_integer_types(struct inquiry *inquiry)
 	activation_base(&base);
 	if (findings_get(inquiry->out, "host-compiler"))
 		return;
-	struct pairing_query query = { inquiry->build->settings, inquiry->toolkit, &base,
+	struct pairing_query query = { inquiry->build->context->settings, inquiry->toolkit, &base,
 		                       inquiry->project };
 	if (!pairing_get(&pairing, &query, &none) || pairing.compiler.clang ||
 	    !version_at_least(pairing.compiler.version, 13, 0))
@@ -92,7 +89,7 @@ static void follow_integer_types(struct inquiry *inquiry)
 	                inquiry, "host-compiler",
 	                "the code uses integer types without including <cstdint>, which works only up to gcc 12; this is gcc %u",
 	                pairing.compiler.version.part[0]),
-	        inquiry->patient, NULL, "gcc@12 export_cc=true");
+	        inquiry->setup, NULL, "gcc@12 export_cc=true");
 }
 
 static void follow_glibc(struct inquiry *inquiry)
@@ -138,7 +135,7 @@ static void follow_shared_library(struct inquiry *inquiry, const char *soname)
 		cure_missing_library(conclude(inquiry, "library-missing",
 		                              "a program needs %s, which the loader does not find",
 		                              soname),
-		                     inquiry->build->settings, inquiry->patient, soname,
+		                     inquiry->build->context->settings, inquiry->setup, soname,
 		                     inquiry->toolkit->version.part[0]);
 }
 
@@ -160,14 +157,12 @@ static void follow_kernel(struct inquiry *inquiry, enum lead_kind kind)
 
 static void follow_driver(struct inquiry *inquiry)
 {
-	auto_strlist base = { 0 };
-	auto_driver driver = { 0 };
+	struct context *context = inquiry->build->context;
+	const struct driver *driver = context_driver(context);
 	size_t before = inquiry->out->count;
-	activation_base(&base);
-	driver_probe(&driver, &base);
-	driver_findings(&driver, &base, inquiry->out);
-	if (driver.state == DRIVER_READY)
-		release_findings(inquiry->toolkit->version, NULL, &driver, inquiry->out);
+	driver_findings(driver, context_base(context), inquiry->out);
+	if (driver->state == DRIVER_READY)
+		release_findings(inquiry->toolkit->version, NULL, driver, inquiry->out);
 	for (size_t i = before; i < inquiry->out->count; i++)
 		inquiry->out->items[i].severity = SEVERITY_ERROR;
 }
@@ -227,19 +222,19 @@ static void follow_without_toolkit(struct inquiry *inquiry, const struct lead *l
 	    inquiry->project->request.version.kind == SPEC_RANGE)
 		finding_cure(finding, "cudaenv", "install");
 	else
-		cure_by_switching(finding, inquiry->patient, "auto");
+		cure_by_switching(finding, inquiry->setup, "auto");
 }
 
 void build_log_explain(const struct failed_build *build, const char *output, size_t length,
                        struct findings *out)
 {
-	const struct patient *patient = build->patient;
-	struct inquiry inquiry = { build, patient, patient->toolkit, &patient->selection->project,
+	const struct setup *setup = build->setup;
+	struct inquiry inquiry = { build, setup, setup->toolkit, &setup->selection->project,
 		                   .out = out };
 	auto_leads leads = { 0 };
 	leads_find(&leads, output, length);
 	array_each (lead, &leads)
-		(patient->toolkit->name ? follow : follow_without_toolkit)(&inquiry, lead);
+		(setup->toolkit->name ? follow : follow_without_toolkit)(&inquiry, lead);
 	conclude_limits(&inquiry);
 	conclude_missing(&inquiry);
 

@@ -6,9 +6,8 @@
 
 /* All borrowed. */
 struct failed_build {
-	const struct settings *settings;
-	const struct patient *patient;
-	char *const *command; /* may be NULL */
+	struct context *context;
+	const struct setup *setup;
 };
 
 /* Adds a finding for each cause that is CUDA's, and that the toolkit and the project bear out.

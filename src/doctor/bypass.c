@@ -9,17 +9,17 @@ const struct project_change export_cc_change = {
 	"export_cc", "true", "the build would take a compiler that this release rejects"
 };
 
-void bypass_by_path(const struct patient *patient, const struct project_facts *facts,
+void bypass_by_path(const struct setup *setup, const struct project_facts *facts,
                     struct findings *out)
 {
-	const struct toolkit *toolkit = &patient->selection->toolkit;
-	if (!toolkit->name || !facts->fixed_path.file || patient->selection->project.redirect ||
+	const struct toolkit *toolkit = &setup->selection->toolkit;
+	if (!toolkit->name || !facts->fixed_path.file || setup->selection->project.redirect ||
 	    path_same(facts->fixed_dir, toolkit_origin(toolkit)))
 		return;
 	auto_free char *text = evidence_text(&facts->fixed_path);
 	cure_by_adding(findings_add(out, SEVERITY_WARNING, "fixed-path",
 	                            "%s, and so bypasses CUDA %s", text, toolkit->name),
-	               patient, NULL, "redirect=true");
+	               setup, NULL, "redirect=true");
 }
 
 static char *objection_to(const struct toolkit *toolkit, const struct strlist *env,
@@ -51,18 +51,14 @@ char *extension_objection(const struct toolkit *toolkit, const struct strlist *e
 	return objection ? objection : objection_to(toolkit, env, "CXX", "c++");
 }
 
-bool build_needs_cc(const struct toolkit *toolkit, const struct project *project,
-                    const struct project_facts *facts)
+bool build_needs_cc(struct context *context, const struct toolkit *toolkit,
+                    const struct project *project, const struct project_facts *facts)
 {
 	bool takes_own = facts->builds_against[FRAMEWORK_TORCH].file || facts->names_compiler.file;
 	if (!toolkit->name || project->export_cc || !takes_own)
 		return false;
-	auto_workspace workspace = { 0 };
-	auto_strlist base = { 0 };
-	activation_base(&base);
-	workspace_find(&workspace);
 	auto_strlist guarded = { 0 };
-	workspace_guard(&workspace, &base, &guarded);
+	context_guarded(context, &guarded);
 	auto_free char *objection = extension_objection(toolkit, &guarded);
 	return objection != NULL;
 }

@@ -2,31 +2,31 @@
 
 #include "machine/releases.h"
 
-static bool is_pinned(const struct patient *patient)
+static bool is_pinned(const struct setup *setup)
 {
-	const struct selection *selection = patient->selection;
+	const struct selection *selection = setup->selection;
 	return selection->origin == ORIGIN_PROJECT &&
 	       selection->project.request.version.kind != SPEC_NONE;
 }
 
-static void choose_here(struct finding *finding, const struct patient *patient, const char *version)
+static void choose_here(struct finding *finding, const struct setup *setup, const char *version)
 {
-	const char *scope = patient->in_project || patient->selection->origin == ORIGIN_PROJECT
+	const char *scope = setup->in_project || setup->selection->origin == ORIGIN_PROJECT
 	                            ? "local"
 	                            : "global";
-	finding_cure(finding, "cudaenv",
-	             patient->selection->origin == ORIGIN_SHELL ? "shell" : scope, version);
+	finding_cure(finding, "cudaenv", setup->selection->origin == ORIGIN_SHELL ? "shell" : scope,
+	             version);
 }
 
-void cure_by_switching(struct finding *finding, const struct patient *patient, const char *version)
+void cure_by_switching(struct finding *finding, const struct setup *setup, const char *version)
 {
 	/* 'add' also installs whatever else the project asks for. */
-	if (is_pinned(patient) && !str_eq(version, "auto")) {
-		cure_by_adding(finding, patient, version, "");
+	if (is_pinned(setup) && !str_eq(version, "auto")) {
+		cure_by_adding(finding, setup, version, "");
 		return;
 	}
 	finding_remedy(finding, "cudaenv", "install", version);
-	choose_here(finding, patient, version);
+	choose_here(finding, setup, version);
 }
 
 static bool are_parts(const struct strlist *items)
@@ -37,27 +37,27 @@ static bool are_parts(const struct strlist *items)
 	return items->count > 0;
 }
 
-void cure_by_adding(struct finding *finding, const struct patient *patient, const char *version,
+void cure_by_adding(struct finding *finding, const struct setup *setup, const char *version,
                     const char *items)
 {
-	const struct toolkit *toolkit = patient->toolkit;
+	const struct toolkit *toolkit = setup->toolkit;
 	auto_free char *minor = version_text(toolkit->version, 2);
 	auto_strlist words = { 0 };
 	strlist_words(&words, items, " ");
 	bool stays = !version && toolkit_is_installed(toolkit);
-	if (!is_pinned(patient) && are_parts(&words) && (stays || !patient->in_project)) {
+	if (!is_pinned(setup) && are_parts(&words) && (stays || !setup->in_project)) {
 		auto_free char *with = strlist_join(&words, ",");
 		finding_cure(finding, "cudaenv", "install",
 		             stays ? toolkit->name : str_or(version, minor), "--with", with);
 		if (!stays)
-			choose_here(finding, patient, str_or(version, minor));
+			choose_here(finding, setup, str_or(version, minor));
 		return;
 	}
 	/* Nothing can be added to a toolkit of the system's that is pinned by its name. */
-	bool by_name = patient->selection->project.request.version.kind == SPEC_NAME &&
+	bool by_name = setup->selection->project.request.version.kind == SPEC_NAME &&
 	               !toolkit_is_installed(toolkit);
 	auto_free char *pin = xasprintf("version=%s", str_or(version, minor));
-	if (version || !is_pinned(patient) || (by_name && are_parts(&words)))
+	if (version || !is_pinned(setup) || (by_name && are_parts(&words)))
 		strlist_insert(&words, 0, pin);
 	strlist_insert(&words, 0, "add");
 	strlist_insert(&words, 0, "cudaenv");
@@ -65,16 +65,16 @@ void cure_by_adding(struct finding *finding, const struct patient *patient, cons
 	finding_spell_remedy(finding);
 }
 
-void cure_by_repairing(struct finding *finding, const struct patient *patient)
+void cure_by_repairing(struct finding *finding, const struct setup *setup)
 {
-	auto_free char *minor = version_text(patient->toolkit->version, 2);
-	if (toolkit_is_installed(patient->toolkit)) {
-		finding_cure(finding, "cudaenv", "verify", "--repair", patient->toolkit->name);
+	auto_free char *minor = version_text(setup->toolkit->version, 2);
+	if (toolkit_is_installed(setup->toolkit)) {
+		finding_cure(finding, "cudaenv", "verify", "--repair", setup->toolkit->name);
 		return;
 	}
 	/* The system's would meet the pin for as long as no other is installed. */
 	finding_remedy(finding, "cudaenv", "install", minor);
-	choose_here(finding, patient, minor);
+	choose_here(finding, setup, minor);
 }
 
 static bool serves(struct version release, const struct driver *driver, bool own_targets)

@@ -5,20 +5,20 @@
 #include "machine/driver.h"
 #include "select/selection.h"
 
-/* All borrowed. */
-struct patient {
+/* What applies where a fault was found, and so what a cure has to change. All borrowed. */
+struct setup {
 	const struct selection *selection;
 	const struct toolkit *toolkit; /* the one in use, which may be the system's, or none */
 	bool in_project;
 };
 
 /* Installs that release, and chooses it here. */
-void cure_by_switching(struct finding *finding, const struct patient *patient, const char *version);
+void cure_by_switching(struct finding *finding, const struct setup *setup, const char *version);
 /* Items as for 'cudaenv add', blank-separated. `version` is NULL to stay with the toolkit's. */
-void cure_by_adding(struct finding *finding, const struct patient *patient, const char *version,
+void cure_by_adding(struct finding *finding, const struct setup *setup, const char *version,
                     const char *items);
 /* Repairs it if it is cudaenv's, and otherwise installs one of that release. */
-void cure_by_repairing(struct finding *finding, const struct patient *patient);
+void cure_by_repairing(struct finding *finding, const struct setup *setup);
 
 /* The range of releases that this machine runs, with the driver's full support if any has it; with
  * `own_targets`, only those that know each GPU by name. NULL if there is none. */

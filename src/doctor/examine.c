@@ -87,7 +87,7 @@ static char *releases_having(const char *soname, unsigned likely_major)
 }
 
 void cure_missing_library(struct finding *finding, const struct settings *settings,
-                          const struct patient *patient, const char *soname, unsigned likely_major)
+                          const struct setup *setup, const char *soname, unsigned likely_major)
 {
 	const char *part = cuda_library(soname)->part;
 	auto_free char *inside = path_join("lib64", soname);
@@ -119,9 +119,9 @@ void cure_missing_library(struct finding *finding, const struct settings *settin
 	auto_free char *item =
 	        number ? xasprintf("%s@%u", part, version_of(number + strlen(".so.")).part[0])
 	               : xstrdup(part);
-	bool stays = patient->selection->toolkit.name &&
-	             spec_matches(&fitting, patient->toolkit->version);
-	cure_by_adding(finding, patient, stays ? NULL : fitting.text, item);
+	bool stays =
+	        setup->selection->toolkit.name && spec_matches(&fitting, setup->toolkit->version);
+	cure_by_adding(finding, setup, stays ? NULL : fitting.text, item);
 }
 
 static void check_found(const struct observations *observed, const struct link_map *map,
@@ -132,7 +132,7 @@ static void check_found(const struct observations *observed, const struct link_m
 		cure_missing_library(findings_add(out, SEVERITY_ERROR, "library-missing",
 		                                  "%s needs %s, which the loader will not find",
 		                                  map->items[library->parent].name, library->name),
-		                     observed->settings, &observed->patient, library->name,
+		                     observed->settings, &observed->setup, library->name,
 		                     major_needed(map));
 	} else if (library_is_stub(path) && !findings_get(out, "stub-on-library-path")) {
 		auto_free char *dir = path_parent(path);

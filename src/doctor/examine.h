@@ -16,4 +16,4 @@ void code_names(const struct binary *binary, struct strlist *names);
 
 /* For a name that cuda_library() knows. `likely_major` is that of the program's CUDA, or 0. */
 void cure_missing_library(struct finding *finding, const struct settings *settings,
-                          const struct patient *patient, const char *soname, unsigned likely_major);
+                          const struct setup *setup, const char *soname, unsigned likely_major);

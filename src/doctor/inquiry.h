@@ -6,7 +6,7 @@
 
 struct inquiry {
 	const struct failed_build *build;
-	const struct patient *patient;
+	const struct setup *setup;
 	const struct toolkit *toolkit;
 	const struct project *project;
 	struct findings *out;

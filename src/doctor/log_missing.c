@@ -24,8 +24,8 @@ static bool note_if_missing(struct inquiry *inquiry, const char *part)
 
 static bool blame_fixed_path(struct inquiry *inquiry, const char *otherwise)
 {
-	const struct evidence *path = &inquiry_needs(inquiry)->facts.fixed_path;
-	if (inquiry->project->redirect || !inquiry->patient->selection->toolkit.name ||
+	const struct evidence *path = &inquiry_needs(inquiry)->facts->fixed_path;
+	if (inquiry->project->redirect || !inquiry->setup->selection->toolkit.name ||
 	    (!path->file && !otherwise))
 		return false;
 	auto_free char *text =
@@ -34,7 +34,7 @@ static bool blame_fixed_path(struct inquiry *inquiry, const char *otherwise)
 		cure_by_adding(findings_add(inquiry->out, SEVERITY_ERROR, "fixed-path",
 		                            "%s, which is not CUDA %s", text,
 		                            inquiry->toolkit->name),
-		               inquiry->patient, NULL, "redirect=true");
+		               inquiry->setup, NULL, "redirect=true");
 	return true;
 }
 
@@ -117,7 +117,7 @@ static char *item_for(struct inquiry *inquiry, const char *part)
 	if (!str_eq(part, "cudnn"))
 		return xstrdup(part);
 	strlist_take(&only, version_text(inquiry->toolkit->version, VERSION_PARTS));
-	recommend(&choice, inquiry_needs(inquiry), inquiry->build->settings, &only);
+	recommend(&choice, inquiry_needs(inquiry), inquiry->build->context->settings, &only);
 	return xasprintf("%s@%s", part, recommended_library(&choice, part));
 }
 
@@ -139,7 +139,7 @@ void conclude_missing(struct inquiry *inquiry)
 	                     "the build needs %s, which CUDA %s does not have here", list,
 	                     inquiry->toolkit->name);
 	if (items.count)
-		cure_by_adding(finding, inquiry->patient, NULL, words);
+		cure_by_adding(finding, inquiry->setup, NULL, words);
 	else
 		finding_fix(finding,
 		            "download its archive, then run 'cudaenv install --with ./FILE'");

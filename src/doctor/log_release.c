@@ -81,18 +81,23 @@ void follow_framework_release(struct inquiry *inquiry, const char *subject)
 	need(inquiry, allowed, "uses a PyTorch for CUDA %s", allowed.text);
 }
 
-/* Hard limits come first. */
-static void add_limits(struct project_facts *facts, const struct inquiry *inquiry)
+/* The project's facts with the limits that the output has shown, which are hard and so come first.
+ * The result borrows all but its array of limits. */
+static struct project_facts with_limits(const struct project_facts *facts,
+                                        const struct inquiry *inquiry)
 {
-	array_each (limit, &inquiry->limits) {
-		array_push(&facts->limits);
-		memmove(facts->limits.items + 1, facts->limits.items,
-		        (facts->limits.count - 1) * sizeof(*limit));
-		facts->limits.items[0] = (struct limit){ { xstrdup(limit->evidence.file), 0,
-			                                   xstrdup(limit->evidence.says) },
-			                                 limit->allowed,
-			                                 0 };
+	struct project_facts wider = *facts;
+	wider.limits.items = NULL;
+	wider.limits.count = 0;
+	for (size_t i = inquiry->limits.count; i-- > 0;) {
+		const struct limit *seen = &inquiry->limits.items[i];
+		*array_push(&wider.limits) = (struct limit){
+			{ seen->evidence.file, 0, seen->evidence.says }, seen->allowed, 0
+		};
 	}
+	array_each (limit, &facts->limits)
+		*array_push(&wider.limits) = *limit;
+	return wider;
 }
 
 void conclude_limits(struct inquiry *inquiry)
@@ -102,19 +107,23 @@ void conclude_limits(struct inquiry *inquiry)
 	struct needs *needs = inquiry_needs(inquiry);
 	auto_recommendation choice = { 0 };
 	auto_error why = { 0 };
-	add_limits(&needs->facts, inquiry);
+	const struct project_facts *read = needs->facts;
+	struct project_facts wider = with_limits(read, inquiry);
+	needs->facts = &wider;
 	if (!needs->at_hand.count)
-		toolkits_list(&needs->at_hand, inquiry->build->settings);
-	recommend_on_offer(&choice, needs, inquiry->build->settings, SOURCE_NONE, &why);
+		toolkits_list(&needs->at_hand, inquiry->build->context->settings);
+	recommend_on_offer(&choice, needs, inquiry->build->context->settings, SOURCE_NONE, &why);
 	if (why.kind == ERROR_UNREACHABLE)
-		recommend(&choice, needs, inquiry->build->settings, NULL);
+		recommend(&choice, needs, inquiry->build->context->settings, NULL);
+	needs->facts = read;
+	free(wider.limits.items);
 
 	auto_free char *text = evidence_text(&inquiry->limits.items[0].evidence);
 	struct finding *finding =
 	        findings_add(inquiry->out, SEVERITY_ERROR, "wrong-release",
 	                     "%s, and this is CUDA %s", text, inquiry->toolkit->name);
 	if (choice.version)
-		cure_by_switching(finding, inquiry->patient, choice.version);
+		cure_by_switching(finding, inquiry->setup, choice.version);
 	else
 		finding_fix(finding, "%s; %s", why.message, why.hint);
 }

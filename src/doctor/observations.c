@@ -64,7 +64,7 @@ static void find_toolkit(struct observations *observed)
 {
 	observed->nvcc = program_on_path(&observed->env, "nvcc");
 	observed->toolkit = &observed->found;
-	if (!selection_make(&observed->selection, observed->settings, NULL, &observed->unmet))
+	if (!context_select(observed->context, &observed->selection, NULL, &observed->unmet))
 		return;
 	if (!toolkit_is_chosen(observed)) {
 		find_system_toolkit(observed);
@@ -82,7 +82,7 @@ static void judge_release(struct observations *observed)
 	const struct toolkit *toolkit = observed->toolkit;
 	if (!toolkit->name || observed->driver.state != DRIVER_READY)
 		return;
-	bool may_run = toolkit->composed || !workspace_owns(&observed->workspace, toolkit->path);
+	bool may_run = toolkit->composed || !workspace_owns(observed->workspace, toolkit->path);
 	observed->targets = may_run ? toolkit_targets(toolkit, &observed->guarded) : NULL;
 	release_findings(toolkit->version, observed->targets, &observed->driver, &observed->shared);
 	if (release_outruns_driver(toolkit->version, &observed->driver) &&
@@ -119,7 +119,7 @@ static bool identify_used(struct observations *observed)
 	                               : path_search(env_get(&observed->env, "PATH"), name);
 	if (!named)
 		observed->compiler_cause = xstrdup("PATH");
-	observed->compiler_withheld = path && workspace_owns(&observed->workspace, path);
+	observed->compiler_withheld = path && workspace_owns(observed->workspace, path);
 	if (path && !observed->compiler_withheld)
 		compiler_identify(&observed->compiler, path, &observed->guarded);
 	return true;
@@ -130,7 +130,7 @@ static void find_pairing(struct observations *observed)
 	auto_strlist base = { 0 };
 	auto_strlist guarded = { 0 };
 	activation_base(&base);
-	workspace_guard(&observed->workspace, &base, &guarded);
+	workspace_guard(observed->workspace, &base, &guarded);
 	struct pairing_query query = { observed->settings, observed->toolkit, &base,
 		                       &observed->selection.project };
 	if (pairing_recall(&observed->pairing, &query))
@@ -138,7 +138,7 @@ static void find_pairing(struct observations *observed)
 	query.env = &guarded;
 	auto_free char *first = path_search(env_get(&base, "PATH"), "g++");
 	if (!pairing_get(&observed->pairing, &query, &observed->no_pairing) &&
-	    !observed->compiler.cxx && first && workspace_owns(&observed->workspace, first))
+	    !observed->compiler.cxx && first && workspace_owns(observed->workspace, first))
 		observed->compiler_withheld = true;
 }
 
@@ -158,39 +158,39 @@ static void find_compiler(struct observations *observed)
 		compiler_copy(&observed->compiler, &observed->pairing.compiler);
 }
 
-void observe_machine(struct observations *observed, const struct settings *settings)
+void observe_machine(struct observations *observed, struct context *context)
 {
+	const struct settings *settings = context->settings;
+	observed->context = context;
 	observed->settings = settings;
 	env_load(&observed->env);
-	workspace_find(&observed->workspace);
-	workspace_guard(&observed->workspace, &observed->env, &observed->guarded);
+	observed->workspace = context_workspace(context);
+	workspace_guard(observed->workspace, &observed->env, &observed->guarded);
 	driver_probe(&observed->driver, &observed->guarded);
 	if (!driver_wsl_finding(&observed->driver, &observed->env, settings->system_root,
 	                        &observed->shared))
 		driver_findings(&observed->driver, &observed->env, &observed->shared);
 	find_toolkit(observed);
-	observed->patient = (struct patient){ &observed->selection, observed->toolkit,
-		                              observed->workspace.project != NULL };
+	observed->setup = (struct setup){ &observed->selection, observed->toolkit,
+		                          observed->workspace->project != NULL };
 }
 
-void observe(struct observations *observed, const struct settings *settings)
+void observe(struct observations *observed, struct context *context)
 {
-	observe_machine(observed, settings);
+	const struct settings *settings = context->settings;
+	observe_machine(observed, context);
 	rc_lines_read(&observed->rc, &observed->env, settings->system_root);
 	judge_release(observed);
 	find_compiler(observed);
-	python_find(&observed->python, observed->workspace.project, settings, &observed->env);
+	python_find(&observed->python, observed->workspace->project, settings, &observed->env);
 	frameworks_installed(&observed->frameworks, &observed->python);
-	if (observed->workspace.project)
-		project_read(&observed->facts, observed->workspace.project,
-		             &(struct reading_options){ 0 });
+	observed->facts = context_facts(context);
 }
 
 void observations_release(struct observations *observed)
 {
 	strlist_release(&observed->env);
 	strlist_release(&observed->guarded);
-	workspace_release(&observed->workspace);
 	rc_lines_release(&observed->rc);
 	driver_release(&observed->driver);
 	findings_release(&observed->shared);
@@ -205,6 +205,5 @@ void observations_release(struct observations *observed)
 	error_release(&observed->no_pairing);
 	python_release(&observed->python);
 	frameworks_release(&observed->frameworks);
-	project_facts_release(&observed->facts);
 	free(observed->targets);
 }

@@ -2,6 +2,7 @@
  * program of the project. */
 #pragma once
 
+#include "choose/context.h"
 #include "doctor/cures.h"
 #include "doctor/rcfiles.h"
 #include "machine/driver.h"
@@ -12,13 +13,14 @@
 #include "select/selection.h"
 
 struct observations {
-	const struct settings *settings; /* borrowed */
+	struct context *context;         /* borrowed, as are the workspace and the facts */
+	const struct settings *settings; /* the context's */
 	struct strlist env;              /* as we were started */
 	struct strlist guarded;          /* the same, for running a compiler or the driver */
-	struct workspace workspace;
+	const struct workspace *workspace;
 	struct rc_lines rc;
 
-	struct driver driver;
+	struct driver driver;   /* as this environment finds it, with whatever toolkit is active */
 	struct findings shared; /* from the rules that `check` and `install` apply too */
 
 	struct selection selection;
@@ -38,15 +40,15 @@ struct observations {
 
 	struct python python;
 	struct frameworks frameworks;
-	struct project_facts facts;
+	const struct project_facts *facts;
 	char *targets; /* that the toolkit lists; NULL if it was not asked */
-	struct patient patient;
+	struct setup setup;
 };
 #define auto_observations CLEANUP(observations_release) struct observations
 
-void observe(struct observations *observed, const struct settings *settings);
+void observe(struct observations *observed, struct context *context);
 /* Only the environment, the workspace, the driver and the toolkit. */
-void observe_machine(struct observations *observed, const struct settings *settings);
+void observe_machine(struct observations *observed, struct context *context);
 void observations_release(struct observations *observed);
 
 /* Whether cudaenv chose the toolkit, and whether there is one that can compile. */

@@ -71,7 +71,7 @@ static void check_toolkit(const struct rule_run *at, const struct framework *fra
 	                       torch ? "refuses to build extensions with"
 	                             : "has no CUDA libraries of its own, and cannot use those of",
 	                       toolkit->name, at->observed->cause),
-	                  &at->observed->patient, wanted);
+	                  &at->observed->setup, wanted);
 }
 
 void rule_framework(const struct rule_run *at)
@@ -106,7 +106,7 @@ static void check_parts(const struct rule_run *at, const struct framework *frame
 		cure_by_adding(flag(at, severity, "CUDA %s lacks %s, which %s %s", toolkit->name,
 		                    list, title,
 		                    to_run ? "loads" : "needs for building extensions"),
-		               &observed->patient, NULL, items);
+		               &observed->setup, NULL, items);
 }
 
 /* Only of a toolkit whose parts cudaenv knows for sure, and that the framework could otherwise use.
@@ -120,8 +120,8 @@ void rule_framework_parts(const struct rule_run *at)
 		    each->cuda.part[0] != observed->toolkit->version.part[0])
 			continue;
 		check_parts(at, each, false,
-		            observed->facts.builds_against[each->kind].file ? SEVERITY_WARNING
-		                                                            : SEVERITY_NOTE);
+		            observed->facts->builds_against[each->kind].file ? SEVERITY_WARNING
+		                                                             : SEVERITY_NOTE);
 		if (!each->own_libraries)
 			check_parts(at, each, true, SEVERITY_WARNING);
 	}
@@ -197,7 +197,7 @@ static void check_xla_ptxas(const struct rule_run *at, const struct framework *f
 		        flag(at, SEVERITY_WARNING,
 		             "%s takes the ptxas on PATH (%s), and that of CUDA %s is too old for it",
 		             title, ptxas, observed->toolkit->name),
-		        &observed->patient, wanted);
+		        &observed->setup, wanted);
 }
 
 void rule_ptxas(const struct rule_run *at)

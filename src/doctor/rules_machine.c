@@ -95,14 +95,14 @@ static void check_extension_compiler(const struct rule_run *at)
 {
 	const struct observations *observed = at->observed;
 	const struct framework *torch = &observed->frameworks.of[FRAMEWORK_TORCH];
-	bool is_extension = observed->facts.builds_against[FRAMEWORK_TORCH].file != NULL;
+	bool is_extension = observed->facts->builds_against[FRAMEWORK_TORCH].file != NULL;
 	if ((!is_extension && !torch->cuda.count) || observed->selection.project.export_cc)
 		return;
 	auto_free char *objection = extension_objection(observed->toolkit, &observed->guarded);
 	if (objection)
 		cure_by_adding(
 		        flag(at, is_extension ? SEVERITY_WARNING : SEVERITY_NOTE, "%s", objection),
-		        &observed->patient, NULL, "export_cc=true");
+		        &observed->setup, NULL, "export_cc=true");
 }
 
 void rule_host_compiler(const struct rule_run *at)
@@ -152,7 +152,7 @@ void rule_glibc_headers(const struct rule_run *at)
 	const struct observations *observed = at->observed;
 	const struct toolkit *toolkit = observed->toolkit;
 	if (!toolkit_can_compile(observed) || !observed->compiler.cxx ||
-	    (workspace_owns(&observed->workspace, observed->compiler.cxx) &&
+	    (workspace_owns(observed->workspace, observed->compiler.cxx) &&
 	     !path_within(observed->compiler.cxx, observed->settings->root)))
 		return;
 	auto_free char *path = path_join(toolkit->path, "include/crt/math_functions.h");

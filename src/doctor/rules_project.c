@@ -83,7 +83,7 @@ static void fix_data_dir(struct finding *finding, const struct observations *obs
 		        finding, "export XLA_FLAGS=\"${XLA_FLAGS-} \"--xla_gpu_cuda_data_dir=%s",
 		        quoted);
 	else
-		cure_by_switching(finding, &observed->patient, "auto");
+		cure_by_switching(finding, &observed->setup, "auto");
 }
 
 static void check_xla(const struct rule_run *at, const struct framework *framework)
@@ -115,7 +115,7 @@ void rule_libdevice(const struct rule_run *at)
 		struct finding *finding =
 		        flag(at, SEVERITY_ERROR,
 		             "%s lacks nvvm/libdevice, without which nvcc fails", toolkit->path);
-		cure_by_repairing(finding, &observed->patient);
+		cure_by_repairing(finding, &observed->setup);
 		return;
 	}
 	check_xla(at, &observed->frameworks.of[FRAMEWORK_TENSORFLOW]);
@@ -124,12 +124,12 @@ void rule_libdevice(const struct rule_run *at)
 
 void rule_fixed_path(const struct rule_run *at)
 {
-	bypass_by_path(&at->observed->patient, &at->observed->facts, at->out);
+	bypass_by_path(&at->observed->setup, at->observed->facts, at->out);
 }
 
 void rule_build_trees(const struct rule_run *at)
 {
-	build_trees_judge(&at->observed->workspace, at->observed->toolkit, at->out);
+	build_trees_judge(at->observed->workspace, at->observed->toolkit, at->out);
 }
 
 static bool file_mentions(const char *dir, const char *name, const char *word)
@@ -155,7 +155,7 @@ static bool ccache_tells_toolkits_apart(const struct observations *observed)
 /* What puts ccache in front of the nvcc on PATH, or NULL. Being installed is not enough. */
 static const char *ccache_user(const struct observations *observed)
 {
-	const char *dir = str_or(observed->workspace.project, observed->workspace.here);
+	const char *dir = str_or(observed->workspace->project, observed->workspace->here);
 	auto_free char *first = path_search(env_get(&observed->env, "PATH"), "nvcc");
 	auto_free char *ccache = path_search(env_get(&observed->env, "PATH"), "ccache");
 	if (first && !str_eq(first, observed->nvcc))
@@ -178,7 +178,7 @@ void rule_ccache(const struct rule_run *at)
 	const char *user = shim_first ? ccache_user(observed) : NULL;
 	const char *shim = observed->nvcc;
 	auto_build_trees trees = { 0 };
-	build_trees_find(&trees, &observed->workspace);
+	build_trees_find(&trees, observed->workspace);
 	array_each (tree, &trees) {
 		bool bare = *tree->nvcc != '/';
 		if (tree->ccache && (bare ? shim_first : program_is_shim(tree->nvcc))) {

@@ -18,7 +18,7 @@ void rule_release(const struct rule_run *at)
 		struct spec better = spec_of(range);
 		if (!range || spec_matches(&better, observed->toolkit->version))
 			continue;
-		cure_by_switching(finding, &observed->patient, range);
+		cure_by_switching(finding, &observed->setup, range);
 		finding_fix(finding, "%s",
 		            shared->fix); /* It also has the ways out that are no command. */
 	}
@@ -39,7 +39,7 @@ void rule_own_target(const struct rule_run *at)
 		        "CUDA %s rejects sm_%d, the %s's own target, which builds that detect the GPU ask for; its code for sm_%d runs there",
 		        observed->toolkit->name, gpu->sm, gpu->name, nearest);
 		if (range)
-			cure_by_switching(finding, &observed->patient, range);
+			cure_by_switching(finding, &observed->setup, range);
 		else
 			finding_fix(finding, "compile with -arch=sm_%d", nearest);
 		return;
@@ -55,7 +55,7 @@ void rule_runtime_only(const struct rule_run *at)
 	        flag(at, toolkit_is_chosen(observed) ? SEVERITY_ERROR : SEVERITY_WARNING,
 	             "%s, chosen by %s, has no bin/nvcc: it can run programs, but not build them",
 	             observed->toolkit->path, observed->cause);
-	cure_by_repairing(finding, &observed->patient);
+	cure_by_repairing(finding, &observed->setup);
 }
 
 static bool has_any(const struct toolkit *toolkit, const char *patterns)
@@ -99,7 +99,7 @@ static void check_foreign_layout(const struct rule_run *at)
 		cure_by_repairing(flag(at, SEVERITY_ERROR,
 		                       "%s lacks the runtime's headers, so nothing compiles",
 		                       toolkit->path),
-		                  &observed->patient);
+		                  &observed->setup);
 	} else if (!has_any(toolkit, "lib64/libcudart* targets/*/lib/libcudart*")) {
 		struct finding *finding =
 		        flag(at, SEVERITY_ERROR,
@@ -107,11 +107,11 @@ static void check_foreign_layout(const struct rule_run *at)
 		             toolkit->path);
 		auto_free char *minor = version_text(toolkit->version, 2);
 		if (!has_any(toolkit, "lib/libcudart*")) {
-			cure_by_repairing(finding, &observed->patient);
+			cure_by_repairing(finding, &observed->setup);
 			return;
 		}
 		finding_remedy(finding, "cudaenv", "adopt", toolkit->path);
-		finding_cure(finding, "cudaenv", observed->workspace.project ? "local" : "global",
+		finding_cure(finding, "cudaenv", observed->workspace->project ? "local" : "global",
 		             minor);
 	}
 }
@@ -130,7 +130,7 @@ void rule_incomplete(const struct rule_run *at)
 	if (lacking && !strstr(lacking, "libdevice")) /* That has a rule of its own. */
 		cure_by_repairing(flag(at, SEVERITY_ERROR, "%s lacks %s, %s",
 		                       observed->toolkit->path, lacking, role),
-		                  &observed->patient);
+		                  &observed->setup);
 }
 
 /* What only compiling and running can show. Last, since any error above may be its cause. */

@@ -5,16 +5,13 @@
 #include "machine/releases.h"
 #include "select/root.h"
 
-void plan_announce(const struct plan *plan, const struct settings *settings, const char *verb)
+void plan_announce(const struct plan *plan, struct context *context, const char *verb)
 {
+	const struct settings *settings = context->settings;
 	/* Before the download, so that there is time to think again. */
 	const struct record *record = &plan->recipe.record;
-	auto_strlist base = { 0 };
-	auto_driver driver = { 0 };
 	auto_findings findings = { 0 };
-	activation_base(&base);
-	driver_probe(&driver, &base);
-	release_findings(record->version, NULL, &driver, &findings);
+	release_findings(record->version, NULL, context_driver(context), &findings);
 	array_each (finding, &findings)
 		report(REPORT_WARNING, "%s; %s", finding->message, finding->fix);
 
@@ -109,6 +106,6 @@ bool plan_apply(struct plan *plan, const struct settings *settings, const struct
 	if (plan->ready.name)
 		return true;
 	*changed = true;
-	plan_announce(plan, settings, "installing");
+	plan_announce(plan, goal->context, "installing");
 	return carry_out(plan, &store, err);
 }

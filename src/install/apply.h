@@ -9,4 +9,4 @@ bool plan_apply(struct plan *plan, const struct settings *settings, const struct
                 const char *generation, bool *changed, struct error *err);
 /* Says what a plan fetches, after a verb such as "installing", and what stands against its release
  * on this machine. */
-void plan_announce(const struct plan *plan, const struct settings *settings, const char *verb);
+void plan_announce(const struct plan *plan, struct context *context, const char *verb);

@@ -1,6 +1,7 @@
 /* goal.h - what an install is to bring about. */
 #pragma once
 
+#include "choose/context.h"
 #include "select/lockfile.h"
 
 /* All borrowed. */
@@ -10,6 +11,7 @@ struct goal {
 	const char *runfile;         /* may be NULL */
 	const struct lockfile *lock; /* one that holds, or NULL */
 	bool any_match; /* an installed release that matches serves, even if a newer one exists */
+	struct context *context; /* for this machine's GPUs */
 };
 
 /* The only source that the toolkit may come from, or SOURCE_NONE. */

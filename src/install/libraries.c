@@ -13,13 +13,10 @@ static void locked_library(struct components *locked, const struct source_query 
 
 /* Leaves out the versions of cuDNN that have dropped one of this machine's GPUs. False if it leaves
  * none out. */
-static bool narrow_to_gpus(struct spec *spec, struct version cuda, const char **newest)
+static bool narrow_to_gpus(struct spec *spec, struct version cuda, const struct driver *driver,
+                           const char **newest)
 {
-	auto_strlist base = { 0 };
-	auto_driver driver = { 0 };
-	activation_base(&base);
-	driver_probe(&driver, &base);
-	*newest = cudnn_for(cuda, &driver);
+	*newest = cudnn_for(cuda, driver);
 	struct version below = version_of(*newest);
 	if (below.count < 2 || str_eq(*newest, cudnn_for(cuda, &(struct driver){ 0 })))
 		return false;
@@ -44,7 +41,8 @@ bool library_resolve(struct source_query *query, const struct goal *goal,
 	struct wanted_library suited = *wanted;
 	const char *newest = NULL;
 	bool is_free = str_eq(wanted->name, "cudnn") && !wanted->file && !locked.count;
-	if (!is_free || !narrow_to_gpus(&suited.version, cuda, &newest))
+	if (!is_free ||
+	    !narrow_to_gpus(&suited.version, cuda, context_driver(goal->context), &newest))
 		return sources_library(query, sources, wanted, cuda, components, err);
 	if (sources_library(query, sources, &suited, cuda, components, err))
 		return true;

@@ -8,6 +8,7 @@
 #include "source/gcc_tree.h"
 
 struct locker {
+	struct context *context;
 	const struct settings *settings;
 	const struct relocking *how;
 	struct request request;      /* narrowed as choices are made */
@@ -58,10 +59,9 @@ static void decide_compiler(struct locker *locker)
 	int major = locker->request.gcc;
 	if (!major || !gcc_is_on_offer(settings))
 		return;
-	auto_strlist base = { 0 };
 	auto_compilers found = { 0 };
-	activation_base(&base);
-	compilers_find(&found, &base, settings->system_root, &(struct strlist){ 0 });
+	compilers_find(&found, context_base(locker->context), settings->system_root,
+	               &(struct strlist){ 0 });
 	array_each (compiler, &found)
 		if (!compiler->clang && (int)compiler->version.part[0] == major)
 			return;
@@ -101,7 +101,8 @@ static bool resolve(const struct locker *locker, const char *platform,
 	auto_source_query query = { .settings = locker->settings,
 		                    .platform = platform,
 		                    .lock = builds };
-	struct goal goal = { &locker->request, locker->source, .lock = locker->kept };
+	struct goal goal = { &locker->request, locker->source, .lock = locker->kept,
+		             .context = locker->context };
 	if (!plan_resolve(&query, &goal, recipe, err))
 		return false;
 	const struct components *kept = &lockfile_platform(locker->kept, platform)->compiler;
@@ -147,10 +148,12 @@ static bool lock_platform(struct lockfile *lock, struct locker *locker, const ch
 	return true;
 }
 
-bool lock_make(struct lockfile *lock, const struct settings *settings, const struct relocking *how,
+bool lock_make(struct lockfile *lock, struct context *context, const struct relocking *how,
                struct error *err)
 {
-	CLEANUP(locker_release) struct locker locker = { settings, how, .source = how->source };
+	const struct settings *settings = context->settings;
+	CLEANUP(locker_release)
+	struct locker locker = { context, settings, how, .source = how->source };
 	auto_free char *text = request_text(&how->project->request);
 	lock->request = xasprintf("install %s", text);
 	request_merge(&locker.request, &how->project->request);
@@ -182,11 +185,11 @@ bool lock_make(struct lockfile *lock, const struct settings *settings, const str
 	return true;
 }
 
-char *lock_replace(struct lockfile *lock, const struct settings *settings,
-                   const struct relocking *how, struct error *err)
+char *lock_replace(struct lockfile *lock, struct context *context, const struct relocking *how,
+                   struct error *err)
 {
 	auto_lockfile made = { 0 };
-	if (!lock_make(&made, settings, how, err))
+	if (!lock_make(&made, context, how, err))
 		return NULL;
 	auto_free char *text = lockfile_text(&made);
 	char *path = str_steal(&lock->path);
@@ -196,8 +199,9 @@ char *lock_replace(struct lockfile *lock, const struct settings *settings,
 }
 
 bool lock_is_whole(const struct lockfile *lock, const struct project *project,
-                   const struct settings *settings)
+                   struct context *context)
 {
+	const struct settings *settings = context->settings;
 	if (!lockfile_platform(lock, host_platform(settings))->toolkit.count ||
 	    lock->exact.gcc != project->request.gcc)
 		return false;
@@ -208,6 +212,8 @@ bool lock_is_whole(const struct lockfile *lock, const struct project *project,
 	request_merge(&request, &project->request);
 	request_merge(&request, &lock->exact);
 	return plan_make(&plan, settings,
-	                 &(struct goal){ &request, .lock = lock, .any_match = true }, &err) ||
+	                 &(struct goal){ &request, .lock = lock, .any_match = true,
+	                                 .context = context },
+	                 &err) ||
 	       err.kind == ERROR_UNREACHABLE;
 }

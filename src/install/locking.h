@@ -1,6 +1,7 @@
 /* locking.h - making a project's lock. */
 #pragma once
 
+#include "choose/context.h"
 #include "select/lockfile.h"
 
 struct relocking {
@@ -12,16 +13,16 @@ struct relocking {
 };
 
 /* For this machine's platform, which must succeed, and for x86_64 and sbsa. */
-bool lock_make(struct lockfile *lock, const struct settings *settings, const struct relocking *how,
+bool lock_make(struct lockfile *lock, struct context *context, const struct relocking *how,
                struct error *err);
 /* Makes a lock, and puts it in the place of an opened one, which may be how->old. Returns the
  * text to save, or NULL. */
-char *lock_replace(struct lockfile *lock, const struct settings *settings,
-                   const struct relocking *how, struct error *err);
+char *lock_replace(struct lockfile *lock, struct context *context, const struct relocking *how,
+                   struct error *err);
 /* Whether a current lock names all that an install here would need. Where the locked toolkit is
  * installed, no source is asked; where none can be, the lock is taken at its word. */
 bool lock_is_whole(const struct lockfile *lock, const struct project *project,
-                   const struct settings *settings);
+                   struct context *context);
 
 /* Adds a line for each thing that differs between two locks on that platform. */
 void lock_changes(const struct lockfile *old, const struct lockfile *new, const char *platform,

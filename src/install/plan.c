@@ -73,7 +73,7 @@ static bool needs_more(const struct source_query *query, const struct goal *goal
 
 /* Adds the parts that the goal would like and the toolkit lacks. Those that others only need are
  * looked for when there is work anyway, so that an install that is done asks no source. */
-static void list_hopes(struct strlist *hoped, const struct source_query *query,
+static void list_hopes(struct strlist *optional_parts, const struct source_query *query,
                        const struct goal *goal, const struct toolkit *installed)
 {
 	auto_strlist all = { 0 };
@@ -81,18 +81,18 @@ static void list_hopes(struct strlist *hoped, const struct source_query *query,
 	struct request same = *goal->request;
 	auto_free char *name = identity_plain_name(&installed->identity);
 	same.version = spec_of(name);
-	strlist_merge(&all, &same.hoped);
+	strlist_merge(&all, &same.optional_parts);
 	if (all.count || !toolkit_find(&met, query->settings, &same))
 		request_implied(&same, installed->version, &all);
 	strlist_each (part, &all)
 		if (!toolkit_has_part(installed, part))
-			strlist_add(hoped, part);
+			strlist_add(optional_parts, part);
 }
 
 /* Adds the parts that the toolkit lacks, from where it came if that is allowed. What it has stays
  * as it is, since a lock may count on it. */
 static bool extend(struct recipe *recipe, struct source_query *query, const struct goal *goal,
-                   const struct strlist *hoped, struct error *err)
+                   const struct strlist *optional_parts, struct error *err)
 {
 	struct record *record = &recipe->record;
 	auto_request missing = { .version = spec_of(recipe->identity.base),
@@ -102,10 +102,10 @@ static bool extend(struct recipe *recipe, struct source_query *query, const stru
 	strlist_each (part, &goal->request->parts)
 		if (goal->lock || !strlist_has(&record->parts, part))
 			strlist_add(&missing.parts, part);
-	strlist_merge(&missing.hoped, hoped);
+	strlist_merge(&missing.optional_parts, optional_parts);
 	/* Every math library, old or new, then comes with its static twin. */
 	if (strlist_has(&missing.parts, PART_STATIC) || strlist_has(&record->parts, PART_STATIC)) {
-		strlist_merge(&missing.hoped, &record->parts);
+		strlist_merge(&missing.optional_parts, &record->parts);
 		strlist_add_once(&missing.parts, PART_STATIC);
 	}
 
@@ -135,12 +135,12 @@ static bool extend(struct recipe *recipe, struct source_query *query, const stru
 
 /* Whether it gained anything. */
 static bool extend_if_possible(struct recipe *recipe, struct source_query *query,
-                               const struct goal *goal, const struct strlist *hoped)
+                               const struct goal *goal, const struct strlist *optional_parts)
 {
 	auto_error why = { 0 };
 	size_t before = recipe->record.components.count;
-	auto_free char *names = strlist_join(hoped, ", ");
-	if (!extend(recipe, query, goal, hoped, &why))
+	auto_free char *names = strlist_join(optional_parts, ", ");
+	if (!extend(recipe, query, goal, optional_parts, &why))
 		report(REPORT_NOTE, "going on without %s: %s", names, why.message);
 	return recipe->record.components.count > before;
 }
@@ -173,15 +173,16 @@ static bool build_on(struct plan *plan, struct source_query *query, const struct
 		return error_hint(err, "to change that, run 'cudaenv uninstall %s' first",
 		                  installed->name);
 	}
-	auto_strlist hoped = { 0 };
+	auto_strlist optional_parts = { 0 };
 	if (toolkit_is_installed(installed) && !record->origin &&
 	    (!goal->lock || goal->lock->state != LOCK_CURRENT))
-		list_hopes(&hoped, query, goal, installed);
+		list_hopes(&optional_parts, query, goal, installed);
 	if (needs_more(query, goal, installed)) {
 		plan->compose_toolkit = true;
-		return extend(&plan->recipe, query, goal, &hoped, err);
+		return extend(&plan->recipe, query, goal, &optional_parts, err);
 	}
-	if (hoped.count && extend_if_possible(&plan->recipe, query, goal, &hoped)) {
+	if (optional_parts.count &&
+	    extend_if_possible(&plan->recipe, query, goal, &optional_parts)) {
 		plan->compose_toolkit = true;
 		return true;
 	}
@@ -342,8 +343,8 @@ bool plan_resolve(struct source_query *query, const struct goal *goal, struct re
 			error_move(err, &why);
 			return false;
 		}
-		if (!library_resolve(query, &(struct goal){ 0 }, wanted, recipe->record.version,
-		                     components, err))
+		if (!library_resolve(query, &(struct goal){ .context = goal->context }, wanted,
+		                     recipe->record.version, components, err))
 			return false;
 	}
 	return lock_check(goal, recipe, err);

@@ -59,5 +59,6 @@ void project_facts_release(struct project_facts *facts)
 	free(facts->used.items);
 	frameworks_release(&facts->pins);
 	strlist_release(&facts->skipped);
+	free(facts->other_checkout);
 	*facts = (struct project_facts){ 0 };
 }

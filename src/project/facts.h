@@ -69,6 +69,7 @@ struct project_facts {
 	struct evidence pinned_at[FRAMEWORK_KINDS]; /* the file and line of each of those */
 	struct evidence builds_against[FRAMEWORK_KINDS];
 	struct strlist skipped; /* sentences */
+	char *other_checkout;   /* the first directory that was left out for being one, or NULL */
 };
 #define auto_project_facts CLEANUP(project_facts_release) struct project_facts
 
@@ -84,9 +85,7 @@ struct reading_options {
  */
 void project_read(struct project_facts *facts, const char *top,
                   const struct reading_options *options);
-/* The same for the project that the working directory is in, by the build files here and above
- * alone. That is quick in any project. */
-void project_glance(struct project_facts *facts, char *const *command);
+
 void project_facts_release(struct project_facts *facts);
 
 /* Whether the project needs it. Accepts NULL. */

@@ -177,6 +177,13 @@ static void list_directory(struct walk *walk, const char *dir)
 	if (*dir && (strlist_has(&files, "CMakeCache.txt") || strlist_has(&files, "pyvenv.cfg") ||
 	             strlist_has(&dirs, "conda-meta") || strlist_has(&dirs, "meson-info")))
 		return;
+	/* Another project. A submodule has a file of that name, and is part of this one. */
+	bool is_linked = strlist_has(&files, ".git") && !is_checkout(walk->reading.top);
+	if (*dir && (is_linked || strlist_has(&dirs, ".git") || strlist_has(&dirs, ".hg"))) {
+		if (!walk->reading.facts->other_checkout)
+			walk->reading.facts->other_checkout = xstrdup(dir);
+		return;
+	}
 	strlist_sort(&files);
 	strlist_sort(&dirs);
 	strlist_each (base, &files) {
@@ -292,13 +299,4 @@ void project_read(struct project_facts *facts, const char *top,
 	free(walk.items);
 	rows_release(&walk.patterns);
 	strlist_release(&walk.dirs);
-}
-
-void project_glance(struct project_facts *facts, char *const *command)
-{
-	auto_workspace workspace = { 0 };
-	workspace_find(&workspace);
-	if (workspace.project)
-		project_read(facts, workspace.project,
-		             &(struct reading_options){ command, workspace.here });
 }

@@ -54,6 +54,11 @@ void workspace_release(struct workspace *workspace)
 	*workspace = (struct workspace){ 0 };
 }
 
+bool is_checkout(const char *dir)
+{
+	return path_has(dir, ".git") || path_has(dir, ".hg");
+}
+
 void workspace_dirs(const struct workspace *workspace, struct strlist *dirs)
 {
 	if (workspace->here)

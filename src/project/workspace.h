@@ -15,6 +15,9 @@ struct workspace {
 void workspace_find(struct workspace *workspace);
 void workspace_release(struct workspace *workspace);
 
+/* Whether the directory is the top of a checkout. */
+bool is_checkout(const char *dir);
+
 /* Adds the project's top and the working directory, each once. */
 void workspace_dirs(const struct workspace *workspace, struct strlist *dirs);
 /* Whether the path is relative or in the project: something that a clone may have brought. */

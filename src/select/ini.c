@@ -8,7 +8,6 @@
 #include <stdio.h>
 
 enum {
-	INI_LIMIT = 64 << 10,
 	NAME_LIMIT = 48, /* inih cuts longer section names in silence */
 };
 
@@ -208,6 +207,20 @@ bool ini_visit(const char *path, const char *text, ini_visitor *visit, void *con
 		error_hint(err, "correct that line; 'man 5 cudaenv' describes the file");
 	error_wrap(err, "%s:%d", path, parser.failed ? parser.entry.line : bad_line);
 	return error_as(err, ERROR_FAILED);
+}
+
+bool ini_has_comment(const char *text)
+{
+	auto_strlist lines = { 0 };
+	strlist_words(&lines,
+	              str_after(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text,
+	              "\r\n");
+	strlist_each (line, &lines) {
+		char first = line[strspn(line, " \t")];
+		if (first == '#' || first == ';')
+			return true;
+	}
+	return false;
 }
 
 bool ini_boolean(const char *value, bool *result, struct error *err)

@@ -21,7 +21,11 @@ struct ini_entry {
 /* The parser puts "FILE:LINE" in front of the visitor's error. */
 typedef bool ini_visitor(const struct ini_entry *entry, void *context, struct error *err);
 
-/* Reads a file of bounded size as UTF-8. The caller frees the text. */
+enum {
+	INI_LIMIT = 64 << 10
+};
+
+/* Reads a file of at most that size as UTF-8. The caller frees the text. */
 char *ini_load(const char *path, struct error *err);
 /* The same for bytes in memory; path is for messages. A byte order mark stays, as this. */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -30,6 +34,9 @@ char *ini_decode(const char *path, const char *bytes, size_t length, struct erro
 /* A key that occurs twice in a section is an error. */
 bool ini_visit(const char *path, const char *text, ini_visitor *visit, void *context,
                struct error *err);
+
+/* Whether any line is a comment alone. */
+bool ini_has_comment(const char *text);
 
 bool ini_boolean(const char *value, bool *result, struct error *err);
 /* Warns about a key, with the known one that it resembles. */

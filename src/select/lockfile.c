@@ -191,11 +191,16 @@ void lockfile_relax(struct lockfile *lock, const struct request *request)
 	}
 }
 
-bool lockfile_open(struct lockfile *lock, const struct project *project, struct error *err)
+char *lockfile_path(const struct project *project)
 {
 	auto_free char *dir = path_parent(project->path);
+	return path_join(dir, LOCK_FILE);
+}
+
+bool lockfile_open(struct lockfile *lock, const struct project *project, struct error *err)
+{
 	const struct request *request = &project->request;
-	lock->path = path_join(dir, PROJECT_FILE ".lock");
+	lock->path = lockfile_path(project);
 	if (!path_exists(lock->path) || project_file_is_strangers(lock->path))
 		return true;
 	auto_free char *text = ini_load(lock->path, err);

@@ -5,6 +5,8 @@
 #include "select/project.h"
 #include "select/record.h"
 
+#define LOCK_FILE PROJECT_FILE ".lock"
+
 enum lock_state {
 	LOCK_NONE,
 	LOCK_CURRENT,
@@ -35,6 +37,7 @@ struct lockfile {
 };
 #define auto_lockfile CLEANUP(lockfile_release) struct lockfile
 
+char *lockfile_path(const struct project *project);
 /* Reads the project's lock, sets its state, and leaves out what no longer holds. A missing file is
  * no error. The path is set in any case. */
 bool lockfile_open(struct lockfile *lock, const struct project *project, struct error *err);

@@ -97,9 +97,8 @@ void project_keys(struct strlist *keys)
 	        keys,
 	        "version profile components gcc export_cc arch library_path redirect run_path retarget",
 	        " ");
-	const struct rows *libraries = asset_table("libraries");
-	array_each (row, libraries)
-		strlist_add(keys, row->items[0]);
+	array_each (library, libraries_table())
+		strlist_add(keys, library->name);
 }
 
 static void warn_unknown(const struct project *project, const struct ini_entry *entry)
@@ -187,12 +186,12 @@ static void obey_arch(struct project *project)
 			below = span.dropped;
 	}
 	spec_narrow(&narrowed, from, below);
-	const struct rows *releases =
-	        narrowed.narrowed ? asset_table("releases") : &(struct rows){ 0 };
+	if (!narrowed.narrowed)
+		return;
 	bool leaves_some = false;
 	bool excludes_some = false;
-	array_each (row, releases) {
-		struct version release = version_of(row->items[0]);
+	array_each (row, releases_table()) {
+		struct version release = version_of(row->name);
 		if (spec_matches(&narrowed, release))
 			leaves_some = true;
 		else if (spec_matches(&project->request.version, release))
@@ -211,22 +210,73 @@ bool project_parse(struct project *project, const char *path, const char *text, 
 	if (!read)
 		return false;
 	obey_arch(project);
-	/* A file may set only options. Beside an unknown key, the version was probably mistyped. */
-	if (project->request.version.kind != SPEC_NONE || (reading.known && !reading.unknown))
+	/* A file may have only options or comments. Beside an unknown key, the version was probably
+	 * mistyped. */
+	if (project->request.version.kind != SPEC_NONE ||
+	    (!reading.unknown && (reading.known || ini_has_comment(text))))
 		return true;
 	error_set(err, "%s:1: %s", project->path,
 	          reading.unknown ? "no version is set" : "the file is empty: it sets no version");
 	return error_hint(err, "run 'cudaenv local VERSION' in its directory, or remove it");
 }
 
-bool project_find(struct project *project, struct strlist *tried, struct error *err)
+/* Other tools, and people, go on changing .cuda-version after its text has moved to .cudaenv. */
+static void warn_of_shadowed_file(struct found_project *found)
 {
-	auto_free char *path = project_search(PROJECT_FILE " " PROJECT_FILE_PLAIN, NULL, tried);
+	const struct project *project = &found->project;
+	const struct spec *pinned = &project->request.version;
+	auto_free char *dir = path_parent(project->path);
+	auto_free char *path = path_join(dir, PROJECT_FILE_PLAIN);
+	if (str_eq(path, project->path) || !report_is_heard())
+		return;
+	strlist_add(&found->tried, path);
+	auto_error unreadable = { 0 }; /* Then it names no version to disagree with. */
+	auto_free char *text = ini_load(path, &unreadable);
+	auto_project shadowed = { 0 };
+	if (!text || !project_parse(&shadowed, path, text, &unreadable))
+		return;
+	struct spec other = shadowed.request.version;
+	const char *value = other.text;
+	if (other.kind == SPEC_NONE || str_eq(value, pinned->text))
+		return;
+	if (other.kind == SPEC_RANGE && version_of(pinned->text).count &&
+	    spec_matches(&other, version_of(pinned->text)))
+		return;
+	auto_free char *item = xasprintf("version=%s", value);
+	auto_free char *quoted = str_shell_quote(item);
+	report(REPORT_WARNING,
+	       "%s says %.60s, but " PROJECT_FILE " beside it decides; 'cudaenv add %s' follows it",
+	       path, value, quoted);
+}
+
+void project_find(struct found_project *found)
+{
+	auto_free char *path =
+	        project_search(PROJECT_FILE " " PROJECT_FILE_PLAIN, NULL, &found->tried);
 	if (!path)
-		return true;
-	project->path = xstrdup(path);
-	auto_free char *text = ini_load(path, err);
-	return text && project_parse(project, path, text, err);
+		return;
+	found->project.path = xstrdup(path);
+	auto_free char *text = ini_load(path, &found->problem);
+	if (text && project_parse(&found->project, path, text, &found->problem))
+		warn_of_shadowed_file(found);
+}
+
+void found_project_release(struct found_project *found)
+{
+	project_release(&found->project);
+	error_release(&found->problem);
+	strlist_release(&found->tried);
+}
+
+void project_copy(struct project *to, const struct project *from)
+{
+	*to = *from;
+	to->path = xstrdup(from->path);
+	to->locked_gcc = xstrdup(from->locked_gcc);
+	to->request = (struct request){ 0 };
+	to->arch = (struct strlist){ 0 };
+	request_merge(&to->request, &from->request);
+	strlist_merge(&to->arch, &from->arch);
 }
 
 void project_release(struct project *project)

@@ -25,13 +25,20 @@ struct project {
 	struct strlist arch; /* "native" alone, or such as "80", "90a" and "86+PTX" */
 	enum tristate library_path;
 	enum retarget retarget;
+	bool is_unsaved; /* the file at `path` does not say this yet */
 };
 #define auto_project CLEANUP(project_release) struct project
 
-/* Reads the project file that applies in the working directory; finding none is no error. Every
- * path that was looked at is added to `tried`, which may be NULL. On an error, path is still set.
- */
-bool project_find(struct project *project, struct strlist *tried, struct error *err);
+/* The project file that applies in the working directory. With none, its path is NULL. */
+struct found_project {
+	struct project project;
+	struct error problem; /* why it cannot be read; its path is still set */
+	struct strlist tried; /* every path that was looked at */
+};
+#define auto_found_project CLEANUP(found_project_release) struct found_project
+
+void project_find(struct found_project *found);
+void found_project_release(struct found_project *found);
 /* The nearest directory that has one of these blank-separated names and lies below `limit`, which
  * may be NULL; the name in it is returned, or NULL. The search goes up from the working directory,
  * and also by the way that the shell took to it, in case that led out of the project through a
@@ -40,6 +47,8 @@ char *project_search(const char *names, const char *limit, struct strlist *tried
 /* Whether another user has put it where anybody can, as in /tmp. */
 bool project_file_is_strangers(const char *path);
 bool project_parse(struct project *project, const char *path, const char *text, struct error *err);
+/* `to` is empty. */
+void project_copy(struct project *to, const struct project *from);
 void project_release(struct project *project);
 
 /* Whether `retarget` is true or only. Accepts NULL. */

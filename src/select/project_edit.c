@@ -4,8 +4,6 @@
 #include "base/path.h"
 #include "select/ini.h"
 
-#include <unistd.h>
-
 struct outline {
 	const char *key;
 	struct ini_entry found;       /* only its offsets are kept; line is 0 if there is none */
@@ -71,10 +69,12 @@ char *project_edit(const char *path, const char *text, const struct project_chan
 	if (!ini_visit(path, text, outline_entry, &outline, err))
 		return NULL;
 	const struct ini_entry *old = &outline.found;
-	if (!change->value && !outline.others)
-		return xstrdup("");
-	if (!change->value)
-		return xasprintf("%.*s%s", (int)old->line_start, text, text + old->line_end);
+	if (!change->value) {
+		char *rest = xasprintf("%.*s%s", (int)old->line_start, text, text + old->line_end);
+		if (!outline.others && !ini_has_comment(rest))
+			*rest = '\0';
+		return rest;
+	}
 	return old->line ? with_value(text, old, change->value)
 	                 : with_new_key(text, &outline, change);
 }
@@ -82,7 +82,7 @@ char *project_edit(const char *path, const char *text, const struct project_chan
 char *project_value(const char *text, const char *key)
 {
 	struct outline outline = { .key = key };
-	auto_error ignored = { 0 };
+	auto_error ignored = { 0 }; /* Editing or parsing the text says what is wrong with it. */
 	const struct ini_entry *found = &outline.found;
 	if (!ini_visit(PROJECT_FILE, text, outline_entry, &outline, &ignored) || !found->line)
 		return NULL;
@@ -92,25 +92,4 @@ char *project_value(const char *text, const char *key)
 char *project_load(const char *path, struct error *err)
 {
 	return path_exists(path) ? ini_load(path, err) : xstrdup("");
-}
-
-bool project_save(const char *path, const char *text, struct error *err)
-{
-	if (!*text)
-		return unlink(path) == 0 || error_errno(err, "cannot remove '%s'", path);
-	/* Projects may share one file through links. A link from a stranger may lead anywhere. */
-	auto_free char *real = path_resolve(path);
-	if (!str_has_word(PROJECT_FILE " " PROJECT_FILE_PLAIN, path_base(real))) {
-		error_set(err, "'%s' is a link to '%s', which is no project file", path, real);
-		return error_hint(err, "edit that file yourself, or remove the link");
-	}
-	struct stat st;
-	mode_t mask = umask(0);
-	umask(mask);
-	if (fs_write(real, text, strlen(text),
-	             stat(real, &st) == 0 ? st.st_mode & 0777 : 0666 & ~mask, err))
-		return true;
-	return error_hint(
-	        err,
-	        "nothing has changed; make room or get the right to write there, or use 'cudaenv shell'");
 }

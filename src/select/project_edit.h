@@ -11,7 +11,7 @@ struct project_change {
 	                       NULL */
 };
 
-/* The changed text: "" if no setting would be left, and NULL on an error. */
+/* The changed text: "" if no setting and no comment would be left, and NULL on an error. */
 char *project_edit(const char *path, const char *text, const struct project_change *change,
                    struct error *err);
 /* The key's value as it is written, or NULL. */
@@ -19,5 +19,3 @@ char *project_value(const char *text, const char *key);
 
 /* The file's text, or "" if it does not exist; NULL on an error. */
 char *project_load(const char *path, struct error *err);
-/* An empty text removes the file. */
-bool project_save(const char *path, const char *text, struct error *err);

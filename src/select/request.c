@@ -82,7 +82,7 @@ bool request_wants(const struct request *request, const struct part *part)
 	        request->profile == PROFILE_UNSET ? PROFILE_DEFAULT : request->profile;
 	if (part_is_driver(part))
 		return false;
-	return part_profile(part) <= profile || strlist_has(&request->hoped, part->name) ||
+	return part_profile(part) <= profile || strlist_has(&request->optional_parts, part->name) ||
 	       strlist_has(&request->parts, part->name);
 }
 
@@ -101,7 +101,7 @@ void request_implied(const struct request *request, struct version release, stru
 {
 	strlist_each (part, &request->parts)
 		parts_needed_by(part, release, parts);
-	strlist_each (part, &request->hoped)
+	strlist_each (part, &request->optional_parts)
 		parts_needed_by(part, release, parts);
 	array_each (library, &request->libraries)
 		parts_needed_by(library->name, release, parts);
@@ -117,7 +117,7 @@ void request_merge(struct request *request, const struct request *other)
 		request->gcc = other->gcc;
 	request->own_gcc = request->own_gcc || other->own_gcc;
 	strlist_merge(&request->parts, &other->parts);
-	strlist_merge(&request->hoped, &other->hoped);
+	strlist_merge(&request->optional_parts, &other->optional_parts);
 	strlist_sort(&request->parts);
 	array_each (theirs, &other->libraries) {
 		struct wanted_library *wanted = slot_for(request, theirs->name);
@@ -158,7 +158,7 @@ char *request_text(const struct request *request)
 void request_release(struct request *request)
 {
 	strlist_release(&request->parts);
-	strlist_release(&request->hoped);
+	strlist_release(&request->optional_parts);
 	array_each (wanted, &request->libraries)
 		free(wanted->file);
 	free(request->libraries.items);

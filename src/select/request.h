@@ -15,9 +15,9 @@ struct wanted_library {
 struct request {
 	struct spec version;
 	enum profile profile;
-	struct strlist parts; /* sorted */
-	struct strlist hoped; /* parts to fetch too, if the source has them; no toolkit is refused
-	                         for lack of one */
+	struct strlist parts;          /* sorted */
+	struct strlist optional_parts; /* parts to fetch too, if the source has them; no toolkit is
+	                         refused for lack of one */
 	struct {
 		struct wanted_library *items;
 		size_t count;

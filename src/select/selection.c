@@ -112,7 +112,7 @@ static bool not_installed(const struct selection *selection, const struct settin
 
 	auto_free char *wanted = request_text(request);
 	auto_free char *cause = selection_cause(selection);
-	auto_free char *by = selection->origin == ORIGIN_ARGUMENT
+	auto_free char *by = selection->origin == ORIGIN_ARGUMENT || selection->project.is_unsaved
 	                             ? xstrdup("")
 	                             : xasprintf(" (set by %s)", cause);
 	const char *options = strchr(wanted, ' ');
@@ -232,7 +232,7 @@ static bool select_global(struct selection *selection, const struct settings *se
 }
 
 bool selection_make(struct selection *selection, const struct settings *settings,
-                    const char *argument, struct error *err)
+                    const struct found_project *found, const char *argument, struct error *err)
 {
 	const char *chosen = argument ? argument : str_or(getenv(VERSION_VARIABLE), NULL);
 
@@ -243,12 +243,15 @@ bool selection_make(struct selection *selection, const struct settings *settings
 	if (!root_check(settings->root, err))
 		return false;
 
-	if (!project_find(&selection->project, &selection->watched, err)) {
+	project_copy(&selection->project, &found->project);
+	strlist_merge(&selection->watched, &found->tried);
+	if (found->problem.message) {
 		selection->origin = ORIGIN_PROJECT;
-		if (!chosen)
+		if (!chosen) {
+			error_copy(err, &found->problem);
 			return false;
-		report(REPORT_WARNING, "ignoring %s", err->message);
-		error_release(err);
+		}
+		report(REPORT_WARNING, "ignoring %s", found->problem.message);
 		project_release(&selection->project);
 	}
 	if (chosen) {

@@ -30,7 +30,7 @@ struct selection {
 /* argument may be NULL. A choice that cannot be met is an error, never a fall-back; its kind is
  * ERROR_ABSENT if the toolkit is only not installed. */
 bool selection_make(struct selection *selection, const struct settings *settings,
-                    const char *argument, struct error *err);
+                    const struct found_project *found, const char *argument, struct error *err);
 /* The same for a project that the caller has put into the selection, or for none. */
 bool selection_resolve(struct selection *selection, const struct settings *settings,
                        enum origin origin, const struct spec *version, struct error *err);

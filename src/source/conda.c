@@ -280,11 +280,12 @@ static bool solve_toolkit(struct source_query *query, const struct request *requ
 		strlist_words(&packages, names, " ");
 		strlist_each (package, &packages)
 			if (!components_find(locked, package))
-				add_spec(query, release, package,
-				         packages.count == 1 &&
-				                 (strlist_has(&request->parts, part->name) ||
-				                  strlist_has(&request->hoped, part->name)),
-				         &specs);
+				add_spec(
+				        query, release, package,
+				        packages.count == 1 &&
+				                (strlist_has(&request->parts, part->name) ||
+				                 strlist_has(&request->optional_parts, part->name)),
+				        &specs);
 	}
 
 	bool wants_static = request_wants(request, part_named(PART_STATIC));
@@ -299,17 +300,19 @@ static bool solve_toolkit(struct source_query *query, const struct request *requ
 	return error_wrap(err, "cannot get CUDA %s from conda-forge", release);
 }
 
-/* The solver takes all or nothing, so what is only hoped for goes if it stands in the way. */
+/* The solver takes all or nothing, so what is only optional_parts for goes if it stands in the way.
+ */
 static bool conda_toolkit(struct source_query *query, const struct request *request,
                           struct recipe *recipe, struct error *err)
 {
 	if (solve_toolkit(query, request, recipe, err))
 		return true;
-	if (err->kind != ERROR_ABSENT || !request->hoped.count || !recipe->record.version.count)
+	if (err->kind != ERROR_ABSENT || !request->optional_parts.count ||
+	    !recipe->record.version.count)
 		return false;
 	struct request needed = *request;
-	auto_free char *names = strlist_join(&request->hoped, ", ");
-	needed.hoped = (struct strlist){ 0 };
+	auto_free char *names = strlist_join(&request->optional_parts, ", ");
+	needed.optional_parts = (struct strlist){ 0 };
 	error_release(err);
 	if (!solve_toolkit(query, &needed, recipe, err))
 		return false;

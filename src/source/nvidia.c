@@ -87,7 +87,7 @@ static bool nvidia_toolkit(struct source_query *query, const struct request *req
 	array_each (locked, &lockfile_platform(query->lock, query->platform)->toolkit) {
 		const struct part *part = part_of_manifest_key(locked->name);
 		if (part && query->lock->state == LOCK_CURRENT)
-			strlist_add_once(&whole.hoped, part->name);
+			strlist_add_once(&whole.optional_parts, part->name);
 	}
 	return manifest_toolkit(manifest, query->platform, version_of(release), &whole,
 	                        &recipe->record.components, err) &&

@@ -139,12 +139,12 @@ static bool toolkit_from(struct source_query *query, enum source_id listed,
 		chosen.version = spec_of(newest);
 	}
 	/* A current lock has settled what comes along. */
-	auto_strlist hoped = { 0 };
+	auto_strlist optional_parts = { 0 };
 	if (!query->lock || query->lock->state != LOCK_CURRENT) {
-		strlist_merge(&hoped, &request->hoped);
-		request_implied(request, version_of(chosen.version.text), &hoped);
+		strlist_merge(&optional_parts, &request->optional_parts);
+		request_implied(request, version_of(chosen.version.text), &optional_parts);
 	}
-	chosen.hoped = hoped;
+	chosen.optional_parts = optional_parts;
 	const struct source *row = row_for_release(query, listed, &chosen.version);
 	recipe_release(recipe);
 	recipe->record.source = row->id;

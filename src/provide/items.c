@@ -1,6 +1,7 @@
-#include "commands/edit.h"
+#include "provide/items.h"
 
 #include "base/path.h"
+#include "provide/infer.h"
 
 static char *name_of(const char *item)
 {
@@ -41,8 +42,7 @@ static bool check_value(const char *key, const char *value, struct error *err)
 	}
 	if (project_parse(&project, key, line, err))
 		return true;
-	auto_free char *place = xasprintf("%s:1: ", key);
-	str_replace(&err->message, str_substitute(err->message, place, ""));
+	str_replace(&err->message, xstrdup(err->cause)); /* That line is in no file. */
 	return error_as(err, ERROR_USAGE);
 }
 
@@ -76,14 +76,17 @@ static bool add_item(struct draft *draft, const char *item, struct error *err)
 	       draft_change(draft, &(struct project_change){ name, .value = value }, err);
 }
 
-bool draft_add_items(struct draft *draft, struct invocation *call, const struct strlist *items,
+bool draft_add_items(struct draft *draft, struct context *context, const struct strlist *items,
                      struct error *err)
 {
 	bool was_pinned = draft_has(draft, "version");
 	strlist_each (item, items)
 		if (!add_item(draft, item, err))
 			return false;
-	if (!was_pinned && !draft_infer(draft, call, NULL, err))
+	bool names_version = draft_has(draft, "version");
+	if (!was_pinned && !draft_infer(draft, context, SOURCE_NONE, err))
+		return false;
+	if (draft->inferred && !names_version && !inferred_pin_may_be_saved(context, err))
 		return false;
 	if (!*draft->saved && !draft_has(draft, "version")) {
 		error_set(err, "there is no " PROJECT_FILE " here, and no project that uses CUDA");

@@ -1,0 +1,15 @@
+/* attempt.h - providing for the user's command, running it, judging it, and trying a cure. */
+#pragma once
+
+#include "choose/context.h"
+
+/* How the command ended, the last time that it ran. */
+struct ending {
+	bool ran;
+	int status;
+	int signal; /* that killed it, or 0 */
+};
+
+/* Runs context->command. With `fixing`, a cure is applied to the project file, and the command is
+ * repeated where that is safe. An error after the command has run is that of a cure. */
+bool build_run(struct context *context, bool fixing, struct ending *ending, struct error *err);

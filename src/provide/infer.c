@@ -1,0 +1,228 @@
+#include "provide/infer.h"
+
+#include "base/environ.h"
+#include "base/path.h"
+#include "base/report.h"
+#include "choose/fit.h"
+#include "choose/offer.h"
+#include "choose/recommend.h"
+
+/* What the project needs, and the release that suits it. */
+struct inference {
+	struct draft *draft;
+	struct needs needs;
+	struct recommendation choice;
+};
+
+static void inference_release(struct inference *inference)
+{
+	recommendation_release(&inference->choice);
+	needs_release(&inference->needs);
+}
+
+/* What the user has said stays. */
+static bool offer(struct draft *draft, const char *key, const char *value, const char *reason,
+                  struct error *err)
+{
+	return draft_offer(draft, &(struct project_change){ key, value, reason }, err);
+}
+
+static char *reason_line(const struct want *want)
+{
+	auto_free char *reason = want_reason(want);
+	return want->evidence ? evidence_text(want->evidence)
+	                      : xasprintf("%s is %s", want->name, reason);
+}
+
+/* The parts that others need come along by themselves, and one with no source must be the user's
+ * file. */
+static bool is_written(const struct want *want)
+{
+	return !want->from_wheel && !want->needed_by &&
+	       (!is_library(want->name) || library_named(want->name)->ask);
+}
+
+static bool add_components(const struct inference *inference, struct error *err)
+{
+	struct draft *draft = inference->draft;
+	auto_strlist parts = { 0 };
+	auto_strlist reasons = { 0 };
+	array_each (want, &inference->choice.wants) {
+		if (!is_written(want) || is_library(want->name) ||
+		    draft_has_component(draft, want->name))
+			continue;
+		strlist_add(&parts, want->name);
+		strlist_take(&reasons, reason_line(want));
+		if (!want->required && !inference->choice.needs_later_source)
+			strlist_add(&draft->optional_parts, want->name);
+	}
+	auto_free char *value = strlist_join(&parts, ", ");
+	auto_free char *reason = strlist_join(&reasons, "\n");
+	if (parts.count && !offer(draft, "components", value, reason, err))
+		return false;
+	strlist_each (part, &parts)
+		if (!draft_set_component(draft, part, true, err))
+			return false;
+	return true;
+}
+
+static bool add_libraries(const struct inference *inference, struct error *err)
+{
+	struct draft *draft = inference->draft;
+	array_each (want, &inference->choice.wants) {
+		auto_free char *reason = reason_line(want);
+		if (!is_library(want->name) || want->from_wheel || draft_has(draft, want->name))
+			continue;
+		if (!is_written(want))
+			report(REPORT_WARNING,
+			       "%s, and %s can only be added from its archive: 'cudaenv install --with ./FILE'",
+			       reason, part_title(want->name));
+		else if (!offer(draft, want->name,
+		                recommended_library(&inference->choice, want->name), reason, err))
+			return false;
+	}
+	return true;
+}
+
+/* PyTorch and CMake's `native` both fail where there is no GPU to ask. */
+static bool add_arch(const struct inference *inference, struct error *err)
+{
+	struct draft *draft = inference->draft;
+	const struct project_facts *facts = inference->needs.facts;
+	const struct evidence *why = &facts->native_target;
+	if (!why->file && !facts->names_target.file)
+		why = &facts->builds_against[FRAMEWORK_TORCH];
+	if (!why->file || inference->needs.driver.gpus.count || getenv("TORCH_CUDA_ARCH_LIST") ||
+	    getenv("CUDAARCHS"))
+		return true;
+	auto_free char *text = evidence_text(why);
+	auto_free char *reason = xasprintf("%s, and no GPU was visible", text);
+	const char *arch = version_at_least(version_of(inference->choice.version), 11, 0)
+	                           ? "8.0+PTX"
+	                           : "7.0+PTX";
+	if (!draft_has(draft, "arch"))
+		report(REPORT_INFO,
+		       "no GPU is visible, so building for %s; 'cudaenv add arch=...' names yours",
+		       arch);
+	return offer(draft, "arch", arch, reason, err);
+}
+
+static bool add_redirect(const struct inference *inference, struct error *err)
+{
+	struct draft *draft = inference->draft;
+	const struct evidence *path = &inference->needs.facts->fixed_path;
+	auto_free char *reason = path->file ? evidence_text(path) : NULL;
+	return !reason || offer(draft, "redirect", "true", reason, err);
+}
+
+enum {
+	LONGEST_LIST = 100 /* that still names places */
+};
+
+/* Such as "cuBLAS, cuRAND (Makefile:118); NVML (main.cu:3)". */
+static char *list_wants(const struct wants *wants, bool from_wheel)
+{
+	struct strbuf text = { 0 };
+	auto_free char *last = NULL;
+	array_each (want, wants) {
+		if (from_wheel ? !want->from_wheel : !is_written(want))
+			continue;
+		char *reason = text.length < LONGEST_LIST ? want_reason(want)
+		                                          : xstrdup("see " PROJECT_FILE);
+		if (last && str_eq(last, reason))
+			strbuf_puts(&text, ", ");
+		else if (last)
+			strbuf_printf(&text, " (%s); ", last);
+		strbuf_puts(&text, part_title(want->name));
+		str_replace(&last, reason);
+	}
+	if (last)
+		strbuf_printf(&text, " (%s)", last);
+	return strbuf_detach(&text);
+}
+
+static void announce(const struct inference *inference)
+{
+	const struct draft *draft = inference->draft;
+	const struct evidence *path = &inference->needs.facts->fixed_path;
+	auto_free char *fetched = list_wants(&inference->choice.wants, false);
+	auto_free char *lent = list_wants(&inference->choice.wants, true);
+	auto_free char *fixed = path->file ? evidence_text(path) : NULL;
+	if (inference->choice.decider)
+		report(REPORT_INFO, "CUDA %s: %s", inference->choice.version,
+		       inference->choice.decider);
+	if (*fetched)
+		report(REPORT_INFO, "with %s", fetched);
+	if (*lent)
+		report(REPORT_INFO, "the Python environment's wheels have %s", lent);
+	if (fixed && !draft_has(draft, "redirect"))
+		report(REPORT_INFO, "%s, which will be redirected", fixed);
+}
+
+static bool choose(struct inference *inference, const struct settings *settings,
+                   enum source_id source, struct error *err)
+{
+	const struct draft *draft = inference->draft;
+	auto_free char *given = project_value(draft->text, "version");
+	auto_free char *gcc = project_value(draft->text, "gcc");
+	if (gcc)
+		inference->needs.gcc = str_to_int(gcc);
+	if (!given)
+		return recommend_on_offer(&inference->choice, &inference->needs, settings, source,
+		                          err);
+	auto_strlist known = { 0 };
+	struct spec spec = spec_of(given);
+	known_releases(&known);
+	const char *release = spec_newest(&spec, &known);
+	if (!release)
+		return true;
+	inference->choice.version = version_text(version_of(release), 2);
+	wants_list(&inference->choice.wants, &inference->needs, version_of(release));
+	return true;
+}
+
+static bool write_down(const struct inference *inference, struct error *err)
+{
+	struct draft *draft = inference->draft;
+	auto_free char *reason = str_substitute(str_or(inference->choice.decider, ""), "\n", "\\n");
+	return offer(draft, "version", inference->choice.version, reason, err) &&
+	       offer(draft, "profile", "minimal", NULL, err) && add_components(inference, err) &&
+	       add_libraries(inference, err) && add_arch(inference, err) &&
+	       add_redirect(inference, err);
+}
+
+bool draft_infer(struct draft *draft, struct context *context, enum source_id source,
+                 struct error *err)
+{
+	CLEANUP(inference_release) struct inference inference = { .draft = draft };
+	if (!draft->path)
+		return true;
+	needs_gather_here(&inference.needs, context);
+	strlist_each (skipped, &inference.needs.facts->skipped)
+		report(REPORT_NOTE, "%s", skipped);
+	if (inference.needs.uses_cuda && !choose(&inference, context->settings, source, err))
+		return false;
+	if (!inference.choice.version)
+		return true;
+	announce(&inference);
+	draft->inferred = draft->inferring = true;
+	bool written = write_down(&inference, err);
+	draft->inferring = false;
+	return written;
+}
+
+bool inferred_pin_may_be_saved(struct context *context, struct error *err)
+{
+	const char *top = context_workspace(context)->project;
+	const char *other = context_facts(context)->other_checkout;
+	if (!other || context_pin_path(context) || is_checkout(top))
+		return true;
+	error_set(err,
+	          "not writing " PROJECT_FILE
+	          " in '%s', where it would also rule the checkout '%s'",
+	          top, other);
+	error_hint(
+	        err,
+	        "work in the project's own directory, or pin them all with 'cudaenv local VERSION'");
+	return error_as(err, ERROR_USAGE);
+}

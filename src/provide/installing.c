@@ -1,0 +1,142 @@
+#include "provide/installing.h"
+
+#include "base/fs.h"
+#include "base/lock.h"
+#include "base/report.h"
+#include "check/saying.h"
+#include "install/apply.h"
+#include "install/compiler.h"
+#include "install/relocate.h"
+#include "project/facts.h"
+#include "project/wheels.h"
+#include "select/root.h"
+
+struct plans {
+	struct plan *items;
+	size_t count;
+};
+
+static void plans_release(struct plans *plans)
+{
+	array_each (plan, plans)
+		plan_release(plan);
+	free(plans->items);
+}
+
+static bool builds_an_extension(const struct project_facts *facts)
+{
+	for (size_t kind = 0; kind < FRAMEWORK_KINDS; kind++)
+		if (facts->builds_against[kind].file)
+			return true;
+	return false;
+}
+
+void lend_wheels(struct context *context, const struct project *project,
+                 const struct toolkit *toolkit)
+{
+	const struct settings *settings = context->settings;
+	if (!project->path || !toolkit->name)
+		return;
+	auto_free char *top = path_parent(project->path);
+	auto_free char *view = wheels_view_path(settings->root, project->path, toolkit);
+	auto_python python = { 0 };
+	python_find(&python, top, settings, context_base(context));
+	if (!path_exists(view) &&
+	    !(wheels_add_to(toolkit, &python) && builds_an_extension(context_facts(context))))
+		return;
+	auto_error err = { 0 };
+	if (!wheels_view_update(settings->root, project->path, toolkit, &python, &err))
+		report(REPORT_WARNING, "cannot lend the headers of NVIDIA's wheels: %s",
+		       err.message);
+}
+
+/* One call of install_all(). All borrowed. */
+struct installer {
+	struct context *context;
+	const struct order *order;
+	const struct install_options *options;
+	const char *generation; /* of the root, when the plans were made */
+};
+
+static void say_placed(const struct installer *installer, const struct installed *installed,
+                       bool is_first)
+{
+	struct install_observer *observer = installer->options->observer;
+	const struct toolkit *toolkit = installed->toolkit;
+	if (observer)
+		observer->placed(observer, installed);
+	else if (installed->changed)
+		report(REPORT_INFO, "installed CUDA %s in %s", toolkit->name, toolkit->path);
+	if (installed->changed && (is_first || installed->request->libraries.count))
+		report(REPORT_INFO, "the licences that apply are in %s/licenses", toolkit->path);
+}
+
+/* A toolkit that fails its proof sets *invalid, and is no error: the next one is still installed.
+ */
+static bool install_one(const struct installer *installer, struct plan *plan,
+                        const struct request *request, bool *invalid, struct error *err)
+{
+	struct context *context = installer->context;
+	const struct settings *settings = context->settings;
+	const struct project *project = &installer->order->project;
+	const struct toolkit *toolkit = &plan->ready;
+	struct install_observer *observer = installer->options->observer;
+	enum proof proof = installer->options->proof;
+	struct installed installed = { installer->order, request, .toolkit = toolkit };
+	struct goal goal = order_goal(installer->order, context, request);
+	auto_toolkits before = { 0 };
+	toolkits_of_root(&before, settings->root);
+	if (!plan_apply(plan, settings, &goal, installer->generation, &installed.changed, err))
+		return false;
+	say_placed(installer, &installed, !before.count);
+
+	auto_verdict verdict = { 0 };
+	struct toolkit_use use = { settings, toolkit, project, context_base(context) };
+	const char *last = verdict_last(settings->root, toolkit->name);
+	if (!toolkit_make_usable(&use, &goal, proof == PROOF_NONE ? NULL : &verdict, err))
+		return false;
+	/* Activating the toolkit warns of a failure that is let pass here. */
+	bool is_excused = proof == PROOF_OF_COMPILING && verdict_failed_after_compiling(&verdict);
+	bool is_judged = proof != PROOF_NONE && !is_excused;
+	if (is_judged) {
+		verdict_say_news(&verdict, toolkit->name, last);
+		installed.verdict = &verdict;
+	}
+	if (observer)
+		observer->finished(observer, &installed);
+	if (is_judged && verdict.kind == VERDICT_FAILED)
+		*invalid = true;
+	else
+		lend_wheels(context, project, toolkit);
+	return true;
+}
+
+bool install_all(struct context *context, const struct order *order,
+                 const struct install_options *options, struct toolkit *last, struct error *err)
+{
+	const struct settings *settings = context->settings;
+	if (!root_check_for_writing(settings->root, err) ||
+	    (!options->dry_run && !root_relocate(settings, LOCK_WAIT_FOR_EVER, err)))
+		return false;
+
+	auto_free char *generation = root_generation(settings->root);
+	CLEANUP(plans_release) struct plans plans = { 0 };
+	/* All first, so that a mistake in the last version changes nothing. */
+	array_each (request, order) {
+		struct goal goal = order_goal(order, context, request);
+		if (!plan_make(array_push(&plans), settings, &goal, err))
+			return false;
+	}
+
+	struct installer installer = { context, order, options, generation };
+	bool invalid = false;
+	for (size_t i = 0; i < plans.count; i++) {
+		if (options->dry_run)
+			options->observer->planned(options->observer, &plans.items[i]);
+		else if (!install_one(&installer, &plans.items[i], &order->items[i], &invalid, err))
+			return false;
+	}
+	if (last && plans.count)
+		toolkit_move(last, &plans.items[plans.count - 1].ready);
+	return !invalid || error_as(err, ERROR_VALIDATION);
+}
