@@ -72,6 +72,18 @@ static int run_toolkit(const struct settings *settings, const struct selection *
 	return become(program, argv, &active.env);
 }
 
+/* The active toolkit's bin comes before the shims on PATH. So if it has been uninstalled, a build
+ * that is under way arrives here, and must not go on with another. */
+static bool check_active_remains(struct error *err)
+{
+	const char *name = getenv(ACTIVE_VARIABLE);
+	const char *home = getenv("CUDA_HOME");
+	if (str_empty(name) || str_empty(home) || path_exists(home))
+		return true;
+	error_set(err, "CUDA %s was active here, and has been removed since", name);
+	return error_hint(err, "install it again, or start the build afresh with another toolkit");
+}
+
 int main(int argc, char **argv)
 {
 	auto_free char *self = path_self();
@@ -86,6 +98,8 @@ int main(int argc, char **argv)
 		error_hint(&err, "put that directory on PATH, or make a symbolic link to the shim");
 		return fail(&err, STATUS_CANNOT_RUN);
 	}
+	if (!check_active_remains(&err))
+		return fail(&err, STATUS_NOT_FOUND);
 	if (!settings_load(&settings, root, &err))
 		return fail(&err, STATUS_CANNOT_RUN);
 	auto_found_project found = { 0 };

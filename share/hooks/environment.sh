@@ -66,7 +66,9 @@ for _cudaenv_pair in LIBRARY_PATH/lib64 CPATH/include C_INCLUDE_PATH/include CPL
 done
 _cudaenv_path "$_cudaenv_cmake" "${CMAKE_PREFIX_PATH-}"
 if [ -n "$_cudaenv_cmake" ]; then export CMAKE_PREFIX_PATH="$_cudaenv_list"; fi
-if [ -n "$_cudaenv_cccl" ]; then export CPLUS_INCLUDE_PATH="${CPLUS_INCLUDE_PATH:+$CPLUS_INCLUDE_PATH:}$_cudaenv_cccl"; fi
+if [ -n "$_cudaenv_cccl" ]; then
+	export CPLUS_INCLUDE_PATH="${CPLUS_INCLUDE_PATH:+$CPLUS_INCLUDE_PATH:}$_cudaenv_cccl" CPATH="${CPATH:+$CPATH:}$_cudaenv_cccl"
+fi
 export CUDA_HOME="$_cudaenv_home" CUDA_PATH="$_cudaenv_home" CUDAToolkit_ROOT="$_cudaenv_home"
 export CUDACXX="$_cudaenv_home/bin/nvcc"
 export CUDAENV_VERSION="$_cudaenv_name" CUDAENV_ACTIVE="$_cudaenv_name"
@@ -81,6 +83,14 @@ if [ -n "${CUDAENV_FILE_CXX-}" ]; then
 fi
 unset CUDAENV_FILE_CXX CUDAENV_HOST_PATH
 
+# Compiler caches do not see the variables that name a compiler. The user's own part of a value stays.
+for _cudaenv_top in CCACHE_NAMESPACE SCCACHE_C_CUSTOM_CACHE_BUSTER; do
+	eval "_cudaenv_rest=\${$_cudaenv_top-}"
+	case $_cudaenv_rest in cudaenv-*) _cudaenv_rest= ;; *) _cudaenv_rest=${_cudaenv_rest%-cudaenv-*} ;; esac
+	if [ -n "$_cudaenv_cache" ]; then _cudaenv_rest=${_cudaenv_rest:+$_cudaenv_rest-}$_cudaenv_cache; fi
+	if [ -n "$_cudaenv_rest" ]; then export "$_cudaenv_top=$_cudaenv_rest"; else unset "$_cudaenv_top"; fi
+done
+
 if [ -n "$_cudaenv_cxx" ] && [ -x "$_cudaenv_cxx" ]; then
 	export CUDAENV_FILE_CXX="$_cudaenv_cxx" CUDAHOSTCXX="$_cudaenv_cxx"
 	case $_cudaenv_cxx in */compilers/gcc-*/bin/g++) command -v g++ >/dev/null || PATH=$PATH:${_cudaenv_cxx%/*} ;; esac
@@ -93,4 +103,4 @@ fi
 
 unset -f _cudaenv_path _cudaenv_is_toolkits
 unset _cudaenv_name _cudaenv_home _cudaenv_root _cudaenv_own _cudaenv_list _cudaenv_rest _cudaenv_cmake _cudaenv_cccl
-unset _cudaenv_top _cudaenv_pair _cudaenv_entry _cudaenv_cxx _cudaenv_ccbin _cudaenv_host_path _cudaenv_flags
+unset _cudaenv_cache _cudaenv_top _cudaenv_pair _cudaenv_entry _cudaenv_cxx _cudaenv_ccbin _cudaenv_host_path _cudaenv_flags

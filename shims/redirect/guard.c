@@ -1,15 +1,20 @@
-/* rm -r, cp and tar open a directory for reading, and then change things relative to it. So a
- * directory that was reached by a fixed path is known by its identity, which survives dup(), and is
- * read-only. */
+/* What must not be changed. Reading a fixed path gives the toolkit's file, so a change through it
+ * would either alter the toolkit or put its text into the system's. Both are refused.
+ *
+ * rm -r, cp and tar open a directory for reading, and then change things relative to it. So a
+ * directory that was reached by a fixed path is known by its identity, which survives dup().
+ * find -execdir goes further, and makes such a directory the working directory of a child. */
 #include "redirect.h"
 
 #include <fcntl.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 enum {
-	MOST_GUARDED = 16384
+	MOST_GUARDED = 16384,
+	DEEPEST_DIRECTORY = 64,
 };
 
 static struct {
@@ -18,11 +23,15 @@ static struct {
 } guarded[MOST_GUARDED];
 static unsigned guarded_count;
 
+/* Whether this process, or its parent, has made a guarded directory its working directory. */
+static bool has_entered;
+
 static bool is_listed(const struct stat *st)
 {
-	unsigned count = __atomic_load_n(&guarded_count, __ATOMIC_ACQUIRE);
+	unsigned count = __atomic_load_n(&guarded_count, __ATOMIC_RELAXED);
 	for (unsigned i = 0; i < count && i < MOST_GUARDED; i++)
-		if (guarded[i].inode == st->st_ino && guarded[i].device == st->st_dev)
+		if (__atomic_load_n(&guarded[i].inode, __ATOMIC_ACQUIRE) == st->st_ino &&
+		    __atomic_load_n(&guarded[i].device, __ATOMIC_RELAXED) == st->st_dev)
 			return true;
 	return false;
 }
@@ -32,53 +41,82 @@ bool guard_add(int fd)
 	struct stat st;
 	if (fstat(fd, &st) != 0 || !S_ISDIR(st.st_mode) || is_listed(&st))
 		return true;
-	unsigned slot = __atomic_fetch_add(&guarded_count, 1, __ATOMIC_ACQ_REL);
+	unsigned slot = __atomic_fetch_add(&guarded_count, 1, __ATOMIC_RELAXED);
 	if (slot >= MOST_GUARDED)
 		return false;
-	guarded[slot].device = st.st_dev;
-	guarded[slot].inode = st.st_ino;
+	__atomic_store_n(&guarded[slot].device, st.st_dev, __ATOMIC_RELAXED);
+	__atomic_store_n(&guarded[slot].inode, st.st_ino, __ATOMIC_RELEASE);
 	return true;
 }
 
-bool is_guarded(int fd)
+static bool is_guarded_descriptor(int fd)
 {
 	struct stat st;
-	return fd >= 0 && __atomic_load_n(&guarded_count, __ATOMIC_ACQUIRE) &&
-	       fstat(fd, &st) == 0 && is_listed(&st);
+	return __atomic_load_n(&guarded_count, __ATOMIC_RELAXED) && fstat(fd, &st) == 0 &&
+	       is_listed(&st);
 }
 
-static bool leads_in(int dir, const char *path)
+static bool cwd_is_in(const char *rule)
 {
-	return is_guarded(dir) && (!path || *path != '/');
+	struct detour toolkit = { rule, strcspn(rule, ":"), .rest = "" };
+	char name[detour_size(&toolkit)];
+	char upward[DEEPEST_DIRECTORY * 3 + 2] = ".";
+	struct stat top;
+	struct stat st;
+	if (stat(detour_text(&toolkit, NULL, name), &top) != 0)
+		return false;
+	for (size_t level = 0; level < DEEPEST_DIRECTORY && stat(upward, &st) == 0; level++) {
+		if (st.st_ino == top.st_ino && st.st_dev == top.st_dev)
+			return true;
+		memcpy(upward + 1 + level * 3, "/..", sizeof("/.."));
+	}
+	return false;
 }
 
-#define CHANGES(name, parameters, refused, ...)                                                    \
-	EXPORTED int name parameters;                                                              \
-	int name parameters                                                                        \
-	{                                                                                          \
-		if (!(refused))                                                                    \
-			return CALL_NEXT(name, __VA_ARGS__);                                       \
-		errno = EROFS;                                                                     \
-		return -1;                                                                         \
-	}
+bool guard_covers_cwd(void)
+{
+	const char *rule = __atomic_load_n(&has_entered, __ATOMIC_RELAXED) ? rule_for(NULL) : NULL;
+	int saved = errno;
+	bool covers = rule && cwd_is_in(rule);
+	errno = saved;
+	return covers;
+}
 
-// clang-format off
-CHANGES(unlinkat, (int dir, const char *path, int flags), leads_in(dir, path), dir, path, flags)
-CHANGES(mkdirat, (int dir, const char *path, mode_t mode), leads_in(dir, path), dir, path, mode)
-CHANGES(mkfifoat, (int dir, const char *path, mode_t mode), leads_in(dir, path), dir, path, mode)
-CHANGES(mknodat, (int dir, const char *path, mode_t mode, dev_t device), leads_in(dir, path), dir, path, mode, device)
-CHANGES(symlinkat, (const char *target, int dir, const char *path), leads_in(dir, path), target, dir, path)
-CHANGES(linkat, (int from, const char *old, int dir, const char *path, int flags),
-        leads_in(from, old) || leads_in(dir, path), from, old, dir, path, flags)
-CHANGES(renameat, (int from, const char *old, int dir, const char *path),
-        leads_in(from, old) || leads_in(dir, path), from, old, dir, path)
-CHANGES(renameat2, (int from, const char *old, int dir, const char *path, unsigned flags),
-        leads_in(from, old) || leads_in(dir, path), from, old, dir, path, flags)
-CHANGES(fchmodat, (int dir, const char *path, mode_t mode, int flags), leads_in(dir, path), dir, path, mode, flags)
-CHANGES(fchownat, (int dir, const char *path, uid_t user, gid_t group, int flags), leads_in(dir, path), dir, path, user, group, flags)
-CHANGES(utimensat, (int dir, const char *path, const struct timespec times[2], int flags), leads_in(dir, path), dir, path, times, flags)
-CHANGES(fchmod, (int fd, mode_t mode), is_guarded(fd), fd, mode)
-CHANGES(fchown, (int fd, uid_t user, gid_t group), is_guarded(fd), fd, user, group)
-CHANGES(futimens, (int fd, const struct timespec times[2]), is_guarded(fd), fd, times)
-CHANGES(fchdir, (int fd), is_guarded(fd), fd)
-// clang-format on
+__attribute__((constructor(101))) static void inherit_guard(void)
+{
+	has_entered = getenv(ENTERED_VARIABLE) != NULL;
+}
+
+EXPORTED int fchdir(int fd)
+{
+	if (is_guarded_descriptor(fd))
+		__atomic_store_n(&has_entered, true, __ATOMIC_RELAXED);
+	return NEXT(fchdir)(fd);
+}
+
+bool is_guarded(int dir, const char *path)
+{
+	if (path && *path == '/')
+		return detour_of(path).in_toolkit;
+	return dir == AT_FDCWD ? guard_covers_cwd() : is_guarded_descriptor(dir);
+}
+
+bool refuses_change(int dir, const char *path)
+{
+	static const char start[] = "cudaenv: refusing to change '";
+	static const char end[] =
+	        "', which 'redirect' makes a file of the project's toolkit; to "
+	        "change the system's, put 'env -u LD_PRELOAD' before the command\n";
+	static bool has_said;
+	if (!is_guarded(dir, path))
+		return false;
+	const char *name = path ? path : ".";
+	struct iovec line[] = { { (char *)start, strlen(start) },
+		                { (char *)name, strcspn(name, "\n\r\033") },
+		                { (char *)end, strlen(end) } };
+	if (!__atomic_exchange_n(&has_said, true, __ATOMIC_RELAXED) &&
+	    writev(STDERR_FILENO, line, sizeof(line) / sizeof(*line)) < 0)
+		__atomic_store_n(&has_said, false, __ATOMIC_RELAXED);
+	errno = EROFS;
+	return true;
+}

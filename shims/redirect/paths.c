@@ -58,69 +58,166 @@ const char *rule_for(char *const *env)
 	return *rule == '/' ? rule : NULL;
 }
 
-static bool ends_name(const char *at)
+/* One name of a path. */
+struct name {
+	const char *text;
+	size_t length;
+};
+
+static bool is(struct name name, const char *text)
 {
-	return !*at || strchr("/:,", *at);
+	return name.length == strlen(text) && memcmp(name.text, text, name.length) == 0;
 }
 
-/* What follows these names, parted by slashes in any number; or NULL. */
-static const char *after_names(const char *text, const char *names)
+static bool is_version(const char *text, size_t length)
 {
-	for (; *names; names++, text++) {
-		if (*text != *names)
-			return NULL;
-		while (*names == '/' && text[1] == '/')
-			text++;
+	for (size_t i = 0; i < length; i++)
+		if ((text[i] < '0' || text[i] > '9') && (text[i] != '.' || i == 0))
+			return false;
+	return length > 0;
+}
+
+/* "cuda", or such as "cuda-12.4". */
+static bool names_toolkit(struct name name)
+{
+	static const char start[] = "cuda-";
+	size_t length = sizeof(start) - 1;
+	return is(name, "cuda") || (name.length > length && memcmp(name.text, start, length) == 0 &&
+	                            is_version(name.text + length, name.length - length));
+}
+
+/* The directories on the way to a fixed path. */
+enum landmark {
+	AT_ROOT,
+	AT_USR,
+	AT_USR_LOCAL,
+	AT_OPT,
+};
+
+/* Where a walk along a path has got to, by spelling alone. */
+struct walk {
+	enum landmark landmark;
+	int depth;      /* below the landmark, or below the fixed path */
+	bool inside;    /* a fixed path, which is directly in the landmark */
+	bool versioned; /* that path has a second name, as in /opt/cuda/12.4 */
+	struct detour detour;
+};
+
+static void step_inside(struct walk *walk, struct name name)
+{
+	const char *after = name.text + name.length;
+	bool is_up = is(name, "..");
+	if (walk->depth) {
+		walk->depth += is_up ? -1 : 1;
+	} else if (is_up && !walk->versioned) {
+		const char *parent = walk->landmark == AT_OPT ? "/opt" : "/usr/local";
+		walk->inside = false;
+		walk->detour = (struct detour){ parent, strlen(parent), .rest = after };
+	} else if (is_up || (!walk->versioned && is_version(name.text, name.length))) {
+		walk->versioned = !is_up;
+		walk->detour.rest = after;
+	} else {
+		/* These two are links to targets/PLATFORM/NAME. */
+		walk->depth = is(name, "lib64") || is(name, "include") ? 3 : 1;
 	}
-	return text;
 }
 
-static const char *after_fixed_path(const char *text)
+static void step_outside(struct walk *walk, struct name name)
 {
-	const char *rest = after_names(text, "/usr/local/cuda");
-	if (!rest)
-		rest = after_names(text, "/opt/cuda");
-	if (!rest)
-		return NULL;
-	/* As in cuda-12.4 and cuda/12.4. */
-	size_t digits = *rest == '-' || *rest == '/' ? strspn(rest + 1, "0123456789.") : 0;
-	if (digits && rest[1] != '.' && ends_name(rest + 1 + digits))
-		rest += 1 + digits;
-	/* That is a driver, and none of the toolkit's business. */
-	const char *compat = after_names(rest, "/compat");
-	return ends_name(rest) && !(compat && ends_name(compat)) ? rest : NULL;
-}
-
-size_t fixed_length(const char *rule, const char *text)
-{
-	const char *rest = rule && text ? after_fixed_path(text) : NULL;
-	if (!rest)
-		return 0;
-	for (size_t length; *rule; rule += length + (rule[length] == ':')) {
-		length = strcspn(rule, ":");
-		if (length && strncmp(text, rule, length) == 0 && ends_name(text + length))
-			return 0;
+	bool is_up = is(name, "..");
+	enum landmark at = walk->landmark;
+	if (walk->depth) {
+		walk->depth += is_up ? -1 : 1;
+	} else if (is_up) {
+		walk->landmark = at == AT_USR_LOCAL ? AT_USR : AT_ROOT;
+	} else if (at == AT_ROOT && (is(name, "usr") || is(name, "opt"))) {
+		walk->landmark = is(name, "usr") ? AT_USR : AT_OPT;
+	} else if (at == AT_USR && is(name, "local")) {
+		walk->landmark = AT_USR_LOCAL;
+	} else if ((at == AT_USR_LOCAL || at == AT_OPT) && names_toolkit(name)) {
+		walk->inside = true;
+		walk->detour =
+		        (struct detour){ .rest = name.text + name.length, .in_toolkit = true };
+	} else {
+		walk->depth = 1;
 	}
-	return (size_t)(rest - text);
 }
 
-const char *redirected_by(const char *rule, const char *path, struct path *space)
+/* A detour into the toolkit still lacks its start. */
+static struct detour follow(const char *text, size_t length)
 {
-	size_t length = fixed_length(rule, path);
-	/* With .. a path may leave the directory again, as /usr/local/cuda/../lib does. */
-	if (!length || (path[length] && path[length] != '/') ||
-	    strncmp(path + length, "/..", 3) == 0)
-		return path;
-	size_t home = strcspn(rule, ":");
-	size_t rest = strlen(path + length) + 1;
-	if (home + rest > sizeof(space->text))
-		return path;
-	memcpy(space->text, rule, home);
-	memcpy(space->text + home, path + length, rest);
-	return space->text;
+	struct walk walk = { AT_ROOT };
+	const char *end = text + length;
+	if (!length || *text != '/' || !memmem(text, length, "/cuda", strlen("/cuda")))
+		return walk.detour;
+	for (const char *at = text; at < end;) {
+		const char *slash = memchr(at, '/', (size_t)(end - at));
+		struct name name = { at, (size_t)((slash ? slash : end) - at) };
+		at += name.length + 1;
+		if (!name.length || is(name, "."))
+			continue;
+		/* That is a driver, and none of the toolkit's business. */
+		if (walk.inside && !walk.depth && is(name, "compat"))
+			return (struct detour){ 0 };
+		(walk.inside ? step_inside : step_outside)(&walk, name);
+		/* Any other directory may be a link, and then .. leads who knows where. */
+		if (walk.landmark == AT_ROOT && walk.depth && !walk.detour.rest)
+			break;
+	}
+	walk.detour.rest_length = walk.detour.rest ? (size_t)(end - walk.detour.rest) : 0;
+	return walk.detour;
 }
 
-const char *redirected(const char *path, struct path *space)
+static bool lies_in(const char *path, size_t length, const char *dir, size_t dir_length)
 {
-	return path && after_fixed_path(path) ? redirected_by(rule_for(NULL), path, space) : path;
+	return dir_length && length >= dir_length && memcmp(path, dir, dir_length) == 0 &&
+	       (length == dir_length || path[dir_length] == '/');
+}
+
+/* A kept directory shows its own files, and so do those between it and the fixed path. One that is
+ * not itself under a fixed path, such as a project in /opt, keeps nothing. */
+static bool is_kept(const char *rule, const char *text, size_t length, bool is_below_top)
+{
+	for (size_t kept; *rule; rule += kept + (rule[kept] == ':')) {
+		kept = strcspn(rule, ":");
+		if (lies_in(text, length, rule, kept) && follow(rule, kept).in_toolkit)
+			return true;
+		if (is_below_top && lies_in(rule, kept, text, length))
+			return true;
+	}
+	return false;
+}
+
+struct detour detour_by(const char *rule, const char *text, size_t length)
+{
+	struct detour detour = rule ? follow(text, length) : (struct detour){ 0 };
+	if (!detour.rest || is_kept(rule, text, length, detour.rest_length > 1))
+		return (struct detour){ 0 };
+	if (detour.in_toolkit) {
+		detour.start = rule;
+		detour.start_length = strcspn(rule, ":");
+	}
+	return detour_size(&detour) <= PATH_MAX ? detour : (struct detour){ 0 };
+}
+
+struct detour detour_of(const char *path)
+{
+	if (!path || *path != '/' || !strstr(path, "/cuda"))
+		return (struct detour){ 0 };
+	return detour_by(rule_for(NULL), path, strlen(path));
+}
+
+size_t detour_size(const struct detour *detour)
+{
+	return detour->start_length + detour->rest_length + 1;
+}
+
+const char *detour_text(const struct detour *detour, const char *path, char *space)
+{
+	if (!detour->start)
+		return path;
+	memcpy(space, detour->start, detour->start_length);
+	memcpy(space + detour->start_length, detour->rest, detour->rest_length);
+	space[detour_size(detour) - 1] = '\0';
+	return space;
 }

@@ -1,8 +1,9 @@
-/* The functions that open or look at a file. Whatever may write gets the path as it was given. */
+/* The functions that open or look at a file.  */
 #include "redirect.h"
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,8 +17,8 @@
 	EXPORTED type name parameters;                                                             \
 	type name parameters                                                                       \
 	{                                                                                          \
-		struct path space;                                                                 \
-		path = redirected(path, &space);                                                   \
+		FIND_REAL(real, path);                                                             \
+		path = real;                                                                       \
 		return CALL_NEXT(name, __VA_ARGS__);                                               \
 	}
 
@@ -52,19 +53,21 @@ READS(int, __fxstatat, (int form, int dir, const char *path, struct stat *st, in
 READS(int, __fxstatat64, (int form, int dir, const char *path, struct stat64 *st, int flags), form, dir, path, st, flags)
 // clang-format on
 
-#define ASKS_ACCESS(name, parameters, ...)                                                         \
+#define ASKS_ACCESS(name, base, parameters, ...)                                                   \
 	EXPORTED int name parameters                                                               \
 	{                                                                                          \
-		struct path space;                                                                 \
-		if (!(mode & W_OK))                                                                \
-			path = redirected(path, &space);                                           \
-		return NEXT(name)(__VA_ARGS__);                                                    \
+		FIND_REAL(real, path);                                                             \
+		bool is_read_only = mode & W_OK && is_guarded(base, path);                         \
+		path = real;                                                                       \
+		int result = NEXT(name)(__VA_ARGS__);                                              \
+		return result == 0 && is_read_only ? (errno = EROFS, -1) : result;                 \
 	}
 
-ASKS_ACCESS(access, (const char *path, int mode), path, mode)
-ASKS_ACCESS(eaccess, (const char *path, int mode), path, mode)
-ASKS_ACCESS(euidaccess, (const char *path, int mode), path, mode)
-ASKS_ACCESS(faccessat, (int dir, const char *path, int mode, int flags), dir, path, mode, flags)
+ASKS_ACCESS(access, AT_FDCWD, (const char *path, int mode), path, mode)
+ASKS_ACCESS(eaccess, AT_FDCWD, (const char *path, int mode), path, mode)
+ASKS_ACCESS(euidaccess, AT_FDCWD, (const char *path, int mode), path, mode)
+ASKS_ACCESS(faccessat, dir, (int dir, const char *path, int mode, int flags), dir, path, mode,
+            flags)
 
 static bool may_write(int flags)
 {
@@ -87,14 +90,10 @@ static mode_t mode_among(int flags, va_list args)
 
 /* The body of each way to open. `call` takes `real` for the path. */
 #define OPEN(dir, call)                                                                            \
-	struct path space;                                                                         \
-	bool inside = is_guarded(dir) && *path != '/';                                             \
-	if (inside && may_write(flags)) {                                                          \
-		errno = EROFS;                                                                     \
+	if (may_write(flags) && refuses_change(dir, path))                                         \
 		return -1;                                                                         \
-	}                                                                                          \
-	const char *real = may_write(flags) ? path : redirected(path, &space);                     \
-	return inside || real != path ? guarded_or_closed(call) : (call)
+	FIND_REAL(real, path);                                                                     \
+	return is_guarded(dir, path) ? guarded_or_closed(call) : (call)
 
 #define TAKE_MODE                                                                                  \
 	va_list args;                                                                              \
@@ -130,9 +129,11 @@ OPENS(open64, openat64, __open64_2, __openat64_2)
 #define OPENS_STREAM(name, parameters, ...)                                                        \
 	EXPORTED FILE *name parameters                                                             \
 	{                                                                                          \
-		struct path space;                                                                 \
-		if (*mode == 'r' && !strchr(mode, '+'))                                            \
-			path = redirected(path, &space);                                           \
+		bool writes = *mode != 'r' || strchr(mode, '+');                                   \
+		if (path && writes && refuses_change(AT_FDCWD, path))                              \
+			return NULL;                                                               \
+		FIND_REAL(real, path);                                                             \
+		path = real;                                                                       \
 		return NEXT(name)(__VA_ARGS__);                                                    \
 	}
 
@@ -143,43 +144,94 @@ OPENS_STREAM(freopen64, (const char *path, const char *mode, FILE *stream), path
 
 EXPORTED DIR *opendir(const char *path)
 {
-	struct path space;
-	const char *real = redirected(path, &space);
+	FIND_REAL(real, path);
 	DIR *stream = NEXT(opendir)(real);
-	if (!stream || real == path || guard_add(dirfd(stream)))
+	if (!stream || !is_guarded(AT_FDCWD, path) || guard_add(dirfd(stream)))
 		return stream;
 	closedir(stream);
 	errno = ENFILE;
 	return NULL;
 }
 
-/* The result keeps the fixed name. The toolkit's own would let a program write where it had only
- * read. */
-static bool resolve_fixed(const char *path, const char *real, struct path *result)
+static void *open_directory(const char *path)
 {
-	struct path whole;
-	const char *rule = rule_for(NULL);
-	size_t home = rule ? strcspn(rule, ":") : 0;
-	if (!NEXT(realpath)(real, whole.text))
-		return false;
-	bool inside = home && strncmp(whole.text, rule, home) == 0 &&
-	              (!whole.text[home] || whole.text[home] == '/');
-	int fixed = (int)(inside ? fixed_length(rule, path) : strlen(path));
-	errno = ENAMETOOLONG;
-	return snprintf(result->text, PATH_MAX, "%.*s%s", fixed, path,
-	                inside ? whole.text + home : "") < PATH_MAX;
+	return opendir(path);
 }
 
-/* With a buffer of its own, since dlsym() may find the old realpath(), which needs one. */
+static void close_directory(void *stream)
+{
+	closedir(stream);
+}
+
+/* The C library's glob() would not come by us, unless it is handed our functions. */
+#define GLOBS(name, suffix)                                                                        \
+	static struct dirent##suffix *read_directory##suffix(void *stream)                         \
+	{                                                                                          \
+		return readdir##suffix(stream);                                                    \
+	}                                                                                          \
+	EXPORTED int name(const char *pattern, int flags, int (*failed)(const char *, int),        \
+	                  name##_t *found)                                                         \
+	{                                                                                          \
+		if (!pattern || !found || flags & GLOB_ALTDIRFUNC || !rule_for(NULL))              \
+			return NEXT(name)(pattern, flags, failed, found);                          \
+		found->gl_opendir = open_directory;                                                \
+		found->gl_readdir = read_directory##suffix;                                        \
+		found->gl_closedir = close_directory;                                              \
+		found->gl_stat = stat##suffix;                                                     \
+		found->gl_lstat = lstat##suffix;                                                   \
+		int result = NEXT(name)(pattern, flags | GLOB_ALTDIRFUNC, failed, found);          \
+		found->gl_flags &= ~GLOB_ALTDIRFUNC;                                               \
+		return result;                                                                     \
+	}
+
+GLOBS(glob, )
+GLOBS(glob64, 64)
+
+/* The result keeps the fixed name. The toolkit's own would let a program write where it had only
+ * read. */
+static char *resolve_fixed(const char *path, const char *real, const struct detour *detour)
+{
+	char home_name[detour->start_length + 1];
+	detour_text(&(struct detour){ detour->start, detour->start_length, .rest = "" }, NULL,
+	            home_name);
+	char *home = NEXT(canonicalize_file_name)(home_name);
+	char *whole = home ? NEXT(canonicalize_file_name)(real) : NULL;
+	char *result = NULL;
+	if (whole) {
+		size_t length = strlen(home);
+		bool inside = strncmp(whole, home, length) == 0 &&
+		              (!whole[length] || whole[length] == '/');
+		int fixed = (int)(inside ? (size_t)(detour->rest - path) : strlen(path));
+		if (asprintf(&result, "%.*s%s", fixed, path, inside ? whole + length : "") < 0)
+			result = NULL;
+	}
+	free(home);
+	free(whole);
+	return result;
+}
+
+EXPORTED char *canonicalize_file_name(const char *path)
+{
+	FIND_REAL(real, path);
+	return real_detour.in_toolkit ? resolve_fixed(path, real, &real_detour)
+	                              : NEXT(canonicalize_file_name)(real);
+}
+
+/* dlsym() may find the old realpath(), which cannot allocate its result. */
 EXPORTED char *realpath(const char *path, char *to)
 {
-	struct path space;
-	struct path own;
-	struct path *result = to ? (struct path *)to : &own;
-	const char *real = redirected(path, &space);
-	if (real == path ? !NEXT(realpath)(path, result->text) : !resolve_fixed(path, real, result))
-		return NULL;
-	return to ? to : strdup(own.text);
+	if (!to)
+		return canonicalize_file_name(path);
+	if (!detour_of(path).start)
+		return NEXT(realpath)(path, to);
+	char *result = canonicalize_file_name(path);
+	bool fits = result && strlen(result) < PATH_MAX;
+	if (fits)
+		memcpy(to, result, strlen(result) + 1);
+	else if (result)
+		errno = ENAMETOOLONG;
+	free(result);
+	return fits ? to : NULL;
 }
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's name.
@@ -187,9 +239,4 @@ EXPORTED char *__realpath_chk(const char *path, char *to, size_t room);
 char *__realpath_chk(const char *path, char *to, size_t room)
 {
 	return room < PATH_MAX ? NEXT(__realpath_chk)(path, to, room) : realpath(path, to);
-}
-
-EXPORTED char *canonicalize_file_name(const char *path)
-{
-	return realpath(path, NULL);
 }

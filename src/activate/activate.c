@@ -56,8 +56,12 @@ static void reveal_contents(struct activated *result, const struct toolkit *tool
 	auto_free char *prefix = target ? path_parent(target) : NULL;
 	if (prefix && str_after(prefix, "targets/"))
 		prepend(result, "CMAKE_PREFIX_PATH", toolkit->path, prefix);
-	if (version_at_least(toolkit->version, 13, 0) && path_has(toolkit->path, "include/cccl"))
-		append(result, "CPLUS_INCLUDE_PATH", toolkit->path, "include/cccl");
+	if (!version_at_least(toolkit->version, 13, 0) || !path_has(toolkit->path, "include/cccl"))
+		return;
+	append(result, "CPLUS_INCLUDE_PATH", toolkit->path, "include/cccl");
+	/* CMake leaves a directory that the compiler searches anyway off its command lines, unless
+	 * it is in CPATH. To a C++ compiler it stays a system directory, which is searched late. */
+	append(result, "CPATH", toolkit->path, "include/cccl");
 }
 
 static void preload(struct activated *result, const struct settings *settings)
@@ -169,6 +173,16 @@ static void lend_compiler(struct activated *result, const char *cxx, const char 
 		append_entry(result, "PATH", dir);
 }
 
+/* CMake lets CUDAHOSTCXX beat this option, so the variable is withheld where the user gives it. */
+static bool names_cmake_compiler(char *const *command, const struct strlist *env)
+{
+	static const char name[] = "CMAKE_CUDA_HOST_COMPILER";
+	for (; command && *command; command++)
+		if (strstr(*command, name))
+			return true;
+	return strstr(str_or(env_get(env, "CMAKE_ARGS"), ""), name) != NULL;
+}
+
 static void set_compiler(struct activated *result, const struct activation *how)
 {
 	const struct pairing *pairing = how->pairing;
@@ -176,7 +190,7 @@ static void set_compiler(struct activated *result, const struct activation *how)
 		return;
 	if (!pairing->is_default && !pairing->in_flags)
 		tell_nvcc(result, how);
-	if (pairing->set_cmake)
+	if (pairing->set_cmake && !names_cmake_compiler(how->command, &result->env))
 		set(result, "CUDAHOSTCXX", pairing->compiler.cxx);
 	if (how->project && how->project->export_cc) {
 		set(result, "CC", pairing->compiler.cc);
@@ -213,6 +227,28 @@ static void set_arch(struct activated *result, const struct activation *how)
 	set(result, "TORCH_CUDA_ARCH_LIST", str_or(for_torch, NULL));
 }
 
+/* ccache and sccache go by a command line. They would not see a host compiler that is named by a
+ * variable, or another toolkit behind a fixed path. */
+static void separate_caches(struct activated *result, const struct activation *how)
+{
+	static const char *const variables[] = { "CCACHE_NAMESPACE",
+		                                 "SCCACHE_C_CUSTOM_CACHE_BUSTER" };
+	const struct pairing *pairing = how->pairing;
+	auto_strbuf unseen = { 0 };
+	if (pairing && pairing->compiler.cxx && !pairing->is_default) {
+		auto_free char *version = version_text(pairing->compiler.version, VERSION_PARTS);
+		strbuf_printf(&unseen, "-%s%s", pairing->compiler.clang ? "clang" : "gcc", version);
+	}
+	if (how->project && how->project->redirect)
+		strbuf_puts(&unseen, "-redirect");
+	for (size_t i = 0; unseen.length && i < ARRAY_SIZE(variables); i++) {
+		const char *own = str_or(env_get(&result->env, variables[i]), "");
+		auto_free char *value = xasprintf("%s%scudaenv-%s%s", own, *own ? "-" : "",
+		                                  how->toolkit->name, strbuf_text(&unseen));
+		set(result, variables[i], value);
+	}
+}
+
 static void activate_toolkit(struct activated *result, const struct activation *how)
 {
 	const char *home = how->toolkit->path;
@@ -238,6 +274,7 @@ static void activate_toolkit(struct activated *result, const struct activation *
 		set_arch(result, how);
 	if (how->project && how->project->path)
 		lend_wheels(result, how);
+	separate_caches(result, how);
 	set(result, ACTIVE_VARIABLE, how->toolkit->name);
 }
 

@@ -20,6 +20,7 @@ struct activation {
 	/* For 'run': -lcuda links where there is no driver, as in NVIDIA's images, and export_cc
 	 * also covers the gcc and g++ on PATH. */
 	bool building;
+	char *const *command; /* that is to run in it; may be NULL */
 };
 
 struct activated {

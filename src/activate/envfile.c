@@ -47,6 +47,7 @@ static char *compiler_lines(const struct settings *settings, const struct toolki
 	define(&out, "cxx", pairing && !pairing->is_default ? pairing->compiler.cxx : NULL);
 	define(&out, "ccbin", env_get(&active.env, "NVCC_CCBIN"));
 	define(&out, "host_path", env_get(&active.env, HOST_PATH_VARIABLE));
+	define(&out, "cache", env_get(&active.env, "CCACHE_NAMESPACE"));
 	define(&out, "flags", env_get(&active.env, "NVCC_PREPEND_FLAGS"));
 	return strbuf_detach(&out);
 }

@@ -58,7 +58,7 @@ static void fill(struct strbuf *out, const char *form, const char *name, const c
 static const char *statement_for(const struct language *language, const char *name)
 {
 	if (str_has_word(
-	            "PATH LD_LIBRARY_PATH PKG_CONFIG_PATH CMAKE_PREFIX_PATH CPLUS_INCLUDE_PATH",
+	            "PATH LD_LIBRARY_PATH PKG_CONFIG_PATH CMAKE_PREFIX_PATH CPLUS_INCLUDE_PATH CPATH",
 	            name))
 		return language->prepend_path;
 	return str_eq(name, "NVCC_PREPEND_FLAGS") ? language->prepend_flag : language->assign;

@@ -5,6 +5,8 @@
 
 /* "TOOLKIT:KEPT...". Fixed paths lead to TOOLKIT, unless they lie in it or in one of the others. */
 #define REDIRECT_VARIABLE "CUDAENV_REDIRECT"
+/* The library sets it for a child whose working directory was reached by a fixed path. */
+#define ENTERED_VARIABLE "CUDAENV_REDIRECT_ENTERED"
 /* The directory that every link gets as a run path. */
 #define RUN_PATH_VARIABLE "CUDAENV_RUN_PATH"
 

@@ -102,6 +102,8 @@ bool shims_prune(const struct settings *settings, struct error *err)
 {
 	auto_strlist wanted = { 0 };
 	auto_strlist present = { 0 };
+	/* That one stays, to stop a build whose toolkit has gone from using the system's. */
+	strlist_add(&wanted, "nvcc");
 	list_programs(&wanted, settings);
 	path_glob(settings->root, "shims/*", &present);
 	strlist_each (path, &present)

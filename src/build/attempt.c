@@ -2,6 +2,7 @@
 
 #include "base/report.h"
 #include "build/relay.h"
+#include "build/staleness.h"
 #include "build/start.h"
 #include "doctor/build_log.h"
 #include "doctor/bypass.h"
@@ -17,6 +18,7 @@ struct attempt {
 	struct context *context;
 	struct session session;
 	struct setup setup;
+	struct last_build way;
 	struct relayed result;
 	struct findings causes;
 };
@@ -24,6 +26,7 @@ struct attempt {
 static void attempt_release(struct attempt *attempt)
 {
 	session_release(&attempt->session);
+	last_build_release(&attempt->way);
 	relayed_release(&attempt->result);
 	findings_release(&attempt->causes);
 }
@@ -45,6 +48,7 @@ static void activate_for_building(struct attempt *attempt)
 	bypass_by_path(&attempt->setup, facts, &warnings);
 	build_trees_judge(workspace, &selection->toolkit, &warnings);
 	report_findings(&warnings);
+	note_what_builds(&attempt->way, session, findings_get(&warnings, "stale-build-tree"));
 }
 
 /* Adds the items of each remedy that is one 'cudaenv add'. No other command is ever run unasked. */

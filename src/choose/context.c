@@ -3,13 +3,6 @@
 #include "activate/activate.h"
 #include "base/report.h"
 
-static void free_facts(struct project_facts *facts)
-{
-	if (facts)
-		project_facts_release(facts);
-	free(facts);
-}
-
 void context_release(struct context *context)
 {
 	if (context->base)
@@ -21,8 +14,8 @@ void context_release(struct context *context)
 	free(context->base);
 	free(context->workspace);
 	free(context->driver);
-	free_facts(context->facts);
-	free_facts(context->glance);
+	if (context->release_facts)
+		context->release_facts(context);
 	context_forget_pin(context);
 	*context = (struct context){ 0 };
 }

@@ -1,8 +1,19 @@
 /* Reading the project's files once: context_facts() and context_glance() of context.h. */
 #include "choose/context.h"
 
+static void release_facts(struct context *context)
+{
+	if (context->facts)
+		project_facts_release(context->facts);
+	if (context->glance)
+		project_facts_release(context->glance);
+	free(context->facts);
+	free(context->glance);
+}
+
 static struct project_facts *read_project(struct context *context, const char *only_above)
 {
+	context->release_facts = release_facts;
 	struct project_facts *facts = xcalloc(1, sizeof(*facts));
 	const char *top = context_workspace(context)->project;
 	if (top)

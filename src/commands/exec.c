@@ -30,6 +30,7 @@ static enum status run(struct invocation *call, struct error *err)
 		return usage_error(call, err, "a command is missing");
 
 	auto_session session = { 0 };
+	call->context.command = words;
 	if (!session_open(&session, &call->context, version, err)) {
 		if (version && spec_of(version).kind == SPEC_NAME &&
 		    !strpbrk(version, "0123456789"))

@@ -15,7 +15,13 @@
 
 /* Notes and warnings are held back, and said only if they differ from those of the last time:
  * moving about inside a project must not repeat them. */
-static struct rows held;
+static struct {
+	struct message {
+		enum report_level level;
+		char *text;
+	} * items;
+	size_t count;
+} held;
 static struct strlist held_about_arch;
 
 static void hold(enum report_level level, const char *text)
@@ -23,7 +29,7 @@ static void hold(enum report_level level, const char *text)
 	if (level == REPORT_INFO)
 		ui_message(level, text);
 	else
-		table_row(&held, level == REPORT_NOTE ? "note" : "warning", text);
+		*array_push(&held) = (struct message){ level, xstrdup(text) };
 }
 
 static const struct listener holder = { .message = hold };
@@ -34,8 +40,8 @@ static char *say_held(const struct session *session, const struct error *problem
                       bool silent, const char *after)
 {
 	auto_strbuf all = { 0 };
-	array_each (row, &held)
-		strbuf_puts(&all, row_field(row, 1));
+	array_each (message, &held)
+		strbuf_puts(&all, message->text);
 	strlist_each (warning, &held_about_arch)
 		strbuf_puts(&all, warning);
 	strbuf_puts(&all, str_or(problem->message, ""));
@@ -46,16 +52,19 @@ static char *say_held(const struct session *session, const struct error *problem
 	        str_has_word("local pin uninstall exec env current which prefix check doctor",
 	                     after);
 	if (!silent && !str_eq(fingerprint, said)) {
-		array_each (row, &held)
-			ui_message(str_eq(row->items[0], "note") ? REPORT_NOTE : REPORT_WARNING,
-			           row_field(row, 1));
+		array_each (message, &held)
+			ui_message(message->level, message->text);
 		strlist_each (warning, &held_about_arch)
 			if (!arch_is_said)
 				ui_message(REPORT_WARNING, warning);
 		if (problem->message && !problem_is_said)
 			ui_error(problem);
 	}
-	rows_release(&held);
+	array_each (message, &held)
+		free(message->text);
+	free(held.items);
+	held.items = NULL;
+	held.count = 0;
 	strlist_release(&held_about_arch);
 	return fingerprint;
 }
@@ -209,7 +218,7 @@ char *hook_quiet_code(struct context *context)
 	report_listen(&holder);
 	follow(&session, context, false, &problem);
 	ui_start();
-	bool quiet = !held.count && !problem.message && !session.unproven;
+	bool quiet = !held.count && !held_about_arch.count && !problem.message && !session.unproven;
 	auto_free char *said = say_held(&session, &problem, NULL, true, "-");
 	return quiet ? shell_code("bash", &session, said) : NULL;
 }

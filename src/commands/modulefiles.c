@@ -3,7 +3,14 @@
 #include "commands/command.h"
 #include "provide/session.h"
 
-/* The files that the directory is to hold: rows of a name and a text. */
+/* The files that the directory is to hold are rows of a name and a text. */
+static void add_file(struct rows *files, const char *name, const char *text)
+{
+	struct strlist *file = array_push(files);
+	strlist_add(file, name);
+	strlist_add(file, text);
+}
+
 static bool add_module(struct rows *files, const struct settings *settings,
                        const struct toolkit *toolkit, struct error *err)
 {
@@ -23,7 +30,7 @@ static bool add_module(struct rows *files, const struct settings *settings,
 		auto_free char *text = module_text(&how, language, err);
 		if (!text)
 			return false;
-		table_row(files, name, text);
+		add_file(files, name, text);
 	}
 	return true;
 }
@@ -38,7 +45,7 @@ static void add_default(struct rows *files, const struct settings *settings)
 		toolkit_find(&toolkit, settings, &(struct request){ .version = spec_of("latest") });
 	auto_free char *text = toolkit.root ? module_default_text(&toolkit) : NULL;
 	if (text)
-		table_row(files, ".version", text);
+		add_file(files, ".version", text);
 }
 
 static bool list_files(struct rows *files, const struct settings *settings, struct error *err)

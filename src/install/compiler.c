@@ -50,6 +50,18 @@ static char *installed_gcc(const struct toolkit_use *use, int major,
 	return NULL;
 }
 
+/* The same for the first of these versions that is there. */
+static char *any_installed_gcc(const struct toolkit_use *use, const struct strlist *majors,
+                               const struct components *locked)
+{
+	strlist_each (major, majors) {
+		char *home = installed_gcc(use, str_to_int(major), locked);
+		if (home)
+			return home;
+	}
+	return NULL;
+}
+
 /* Another build of that version may be there, which someone else relies on. */
 static char *free_home(const char *root, int major, const struct components *packages)
 {
@@ -70,11 +82,12 @@ static char *install_any_gcc(const struct toolkit_use *use, const struct strlist
 		                    .lock = lock,
 		                    .with_basics = !host_has_basics(use->base) };
 	const struct components *locked = &lockfile_platform(lock, query.platform)->compiler;
-	int major = str_to_int(majors->items[0]);
-	auto_free char *home = installed_gcc(use, major, locked);
+	int major = 0;
+	auto_free char *home = any_installed_gcc(use, majors, locked);
 	auto_store store = { 0 };
+	/* Whoever held the lock may have fetched one, and not the newest of these. */
 	if (!home && store_open(&store, settings, "the installation of gcc", err))
-		home = installed_gcc(use, major, locked);
+		home = any_installed_gcc(use, majors, locked);
 	if (home || !store.settings)
 		return str_steal(&home);
 
@@ -112,12 +125,9 @@ static bool rescue_with_gcc(const struct toolkit_use *use, const char *why)
 	pairing_suitable_gccs(&query, &majors);
 	if (!majors.count || !sources_offer_compilers(use->settings))
 		return false;
-	strlist_each (major, &majors) {
-		auto_free char *present =
-		        installed_gcc(use, str_to_int(major), &(struct components){ 0 });
-		if (present)
-			return false;
-	}
+	auto_free char *present = any_installed_gcc(use, &majors, &(struct components){ 0 });
+	if (present)
+		return false;
 	report(REPORT_NOTE, "%s", why);
 	auto_free char *home = install_any_gcc(use, &majors, NULL, &err);
 	if (!home)

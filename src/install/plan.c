@@ -100,7 +100,7 @@ static bool extend(struct recipe *recipe, struct source_query *query, const stru
 	if (goal->lock || profile_needed(goal) > record->profile)
 		missing.profile = profile_needed(goal) ? profile_needed(goal) : PROFILE_MINIMAL;
 	strlist_each (part, &goal->request->parts)
-		if (goal->lock || !strlist_has(&record->parts, part))
+		if (goal->lock || !record_has_part(record, part))
 			strlist_add(&missing.parts, part);
 	strlist_merge(&missing.optional_parts, optional_parts);
 	/* Every math library, old or new, then comes with its static twin. */
@@ -120,11 +120,13 @@ static bool extend(struct recipe *recipe, struct source_query *query, const stru
 		       "CUDA %s came from %s, which the setting 'sources' leaves out; adding to it from %s",
 		       recipe->identity.base, source_name(record->source),
 		       source_name(offered.record.source));
+	auto_components gained = { 0 };
 	array_each (component, &offered.record.components)
-		if (str_eq(component->part, PART_STATIC)
-		            ? !components_find(&record->components, component->name)
-		            : !strlist_has(&record->parts, component->part))
-			components_add(&record->components, component);
+		if (!components_find(&record->components, component->name) &&
+		    (str_eq(component->part, PART_STATIC) ||
+		     !record_has_part(record, component->part)))
+			components_add(&gained, component);
+	components_append(&record->components, &gained);
 	components_sort(&record->components);
 	strlist_merge(&record->parts, &offered.record.parts);
 	strlist_sort(&record->parts);

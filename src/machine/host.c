@@ -64,16 +64,20 @@ int host_jobs(const struct settings *settings)
 	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-/* The words of ID and ID_LIKE in os-release. */
+/* The words of ID and ID_LIKE in os-release. Oracle Linux says that it is like Fedora, and only its
+ * platform shows that it has Enterprise Linux's packages. */
 static void read_family(const char *system_root, struct strlist *family)
 {
 	auto_free char *path = path_join(system_root, "etc/os-release");
 	auto_free char *text = fs_read_text(path, 16384);
 	auto_strlist lines = { 0 };
 	strlist_words(&lines, text, "\n");
-	strlist_each (line, &lines)
+	strlist_each (line, &lines) {
 		strlist_words(family, str_or(str_after(line, "ID="), str_after(line, "ID_LIKE=")),
 		              "\"' ");
+		if (str_fits("PLATFORM_ID=*platform:el[0-9]*", line))
+			strlist_add(family, "rhel");
+	}
 }
 
 const struct distribution *host_distribution(const char *system_root)

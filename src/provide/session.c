@@ -52,6 +52,7 @@ void session_release(struct session *session)
 	selection_release(&session->selection);
 	strlist_release(&session->base);
 	activated_release(&session->active);
+	compiler_release(&session->compiler);
 }
 
 struct toolkit_use session_use(const struct session *session)
@@ -126,13 +127,14 @@ void session_activate(struct session *session, bool validating)
 	if (selection->toolkit.name) {
 		auto_verdict verdict = { 0 };
 		session->unproven = !find_pairing(session, &verdict, validating);
+		compiler_copy(&session->compiler, &verdict.pairing.compiler);
 		auto_error broken = { 0 };
 		auto_free char *nvcc = toolkit_program(&selection->toolkit, "nvcc", &broken);
 		auto_free char *unmet = nvcc ? NULL : error_text(&broken);
 		activate(&session->active,
 		         &(struct activation){ session->settings, &selection->toolkit,
 		                               &selection->project, &verdict.pairing, unmet,
-		                               session->building },
+		                               session->building, session->context->command },
 		         &session->base);
 	} else {
 		env_copy(&session->active.env, &session->base);

@@ -12,8 +12,9 @@ struct session {
 	struct selection selection;
 	struct strlist base; /* ours, with no toolkit active */
 	struct activated active;
-	bool building; /* as in struct activation */
-	bool unproven; /* the active toolkit has no verdict on this host */
+	struct compiler compiler; /* the host compiler that activating chose; may be none */
+	bool building;            /* as in struct activation */
+	bool unproven;            /* the active toolkit has no verdict on this host */
 	/* If not NULL, warnings about the project's `arch` are added here, and not reported. */
 	struct strlist *arch_warnings;
 };

@@ -202,6 +202,22 @@ bool record_try_read(struct record *record, const char *home)
 	return record_read(record, home, &ignored);
 }
 
+bool record_has_part(const struct record *record, const char *part)
+{
+	if (!strlist_has(&record->parts, part))
+		return false;
+	bool has_package = false;
+	array_each (component, &record->components) {
+		if (component->source != SOURCE_CONDA || !str_eq(component->part, part))
+			continue;
+		if (strstr(component->name, "-dev"))
+			return true;
+		has_package = true;
+	}
+	const struct part *row = has_package ? part_named(part) : NULL;
+	return !row || !str_fits("*-dev*", str_or(row->ask, ""));
+}
+
 char *record_text(const struct record *record)
 {
 	struct strbuf text = { 0 };

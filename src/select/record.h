@@ -66,6 +66,9 @@ struct record {
 bool record_read(struct record *record, const char *home, struct error *err);
 /* The same for a caller that passes over a tree whose record is missing or damaged. */
 bool record_try_read(struct record *record, const char *home);
+/* Whether it lists the part, and has its headers. conda brings the runtime of a part alone where
+ * another part needs it. */
+bool record_has_part(const struct record *record, const char *part);
 char *record_text(const struct record *record);
 void record_copy(struct record *to, const struct record *from);
 void record_release(struct record *record);

@@ -81,7 +81,7 @@ bool toolkit_has_part(const struct toolkit *toolkit, const char *part)
 	if (toolkit->record.source == SOURCE_NVIDIA && str_eq(part, PART_STATIC))
 		return true;
 	if (toolkit_is_installed(toolkit))
-		return strlist_has(&toolkit->record.parts, part);
+		return record_has_part(&toolkit->record, part);
 	const struct part *row = part_named(part);
 	return row && has_marker(toolkit, row);
 }

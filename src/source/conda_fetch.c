@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/report.h"
+#include "base/workers.h"
 #include "machine/host.h"
 #include "source/conda_client.h"
 #include "source/conda_import.h"
@@ -130,14 +131,13 @@ static bool download(const struct settings *settings, const struct components *p
 	strlist_each (cache, caches)
 		if (!lend_from(cache, own, packages, err))
 			return false;
-	pthread_t watcher;
-	bool watched = watch.total && pthread_create(&watcher, NULL, watch_downloads, &watch) == 0;
+	struct workers watcher = { 0 };
+	bool watched = watch.total && workers_add(&watcher, watch_downloads, &watch);
 	bool done = conda_extract(settings, &specs, own, err);
 	watch.done = true;
-	if (watched) {
-		pthread_join(watcher, NULL);
+	workers_join(&watcher);
+	if (watched)
 		report_progress(&(struct progress){ done ? watch.total : 0, watch.total, true });
-	}
 	return done || error_as(err, ERROR_FAILED);
 }
 
@@ -166,14 +166,12 @@ static void *copy_cached(void *context)
 
 static void copy_side_by_side(struct copying *copying, int jobs)
 {
-	pthread_t threads[MOST_WORKERS];
-	int started = 0;
-	while (started < jobs - 1 && started < MOST_WORKERS &&
-	       pthread_create(&threads[started], NULL, copy_cached, copying) == 0)
-		started++;
+	struct workers helpers = { 0 };
+	for (int i = 1; i < jobs && i <= MOST_WORKERS; i++)
+		if (!workers_add(&helpers, copy_cached, copying))
+			break;
 	copy_cached(copying);
-	while (started > 0)
-		pthread_join(threads[--started], NULL);
+	workers_join(&helpers);
 }
 
 static int larger_first(const void *a, const void *b)

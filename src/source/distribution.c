@@ -14,6 +14,10 @@
 	"libc6 libc-bin libc-gconv-* libc-l10n locales libstdc++6 libgcc-s1 glibc glibc-common glibc-*langpack* glibc-gconv-* libstdc++ libgcc"
 #define HEADER_PACKAGES "libc6-dev glibc-devel glibc-headers*"
 
+enum {
+	ZYPPER_NOT_FOUND = 104
+};
+
 struct download {
 	char *client;
 	char *dir;      /* all that the client writes */
@@ -76,6 +80,16 @@ static bool run_client(const struct download *download, const struct strlist *op
 	if (strrchr(last, '\n'))
 		last = strrchr(last, '\n') + 1;
 	error_set(err, "%s failed: %.300s", path_base(download->client), last);
+	bool is_dnf = str_eq(path_base(download->client), "dnf");
+	if (is_dnf && strstr(strbuf_text(&run.output), "No such command: download")) {
+		error_set(err,
+		          "dnf lacks its 'download' plugin, which fetches packages without root");
+		error_hint(err, "run 'sudo dnf install dnf-plugins-core', or install micromamba");
+		return error_as(err, ERROR_UNREACHABLE);
+	}
+	if (str_eq(path_base(download->client), "zypper") && run.status == ZYPPER_NOT_FOUND)
+		return error_as(err, ERROR_ABSENT);
+	/* apt and dnf have one status for every failure. */
 	bool lacks = str_matches(
 	        "*Unable?to?locate* *no?installation?candidate* *nmet?dependencies* *Unable?to?satisfy* *No?package* *No?match* *not?found*",
 	        output);

@@ -2,9 +2,11 @@
 #include "source/source.h"
 
 #include "base/path.h"
+#include "base/report.h"
 #include "source/manifest.h"
 #include "store/fetch.h"
 #include "store/mirror.h"
+#include "store/store.h"
 
 /* Earlier manifests exist, but hold no toolkit. */
 static const struct version first_toolkit = { { 11, 4, 2 }, 3 };
@@ -72,6 +74,27 @@ static bool nvidia_releases(struct source_query *query, struct strlist *releases
 	return true;
 }
 
+/* CUPTI joined the default profile late, so a mirror that an earlier release filled lacks it. */
+static void keep_to_older_mirror(const struct source_query *query, const struct request *request,
+                                 struct components *components)
+{
+	if (request->profile >= PROFILE_FULL || strlist_has(&request->parts, "cupti"))
+		return;
+	const struct components *locked = &lockfile_platform(query->lock, query->platform)->toolkit;
+	struct components kept = { 0 };
+	array_each (component, components) {
+		auto_free char *stored = store_find(query->settings, component->sha256);
+		if (str_eq(component->part, "cupti") && !stored &&
+		    !components_find(locked, component->name) &&
+		    mirror_lacks(query->settings, component->location))
+			report(REPORT_NOTE, "going on without CUPTI, which the mirror lacks");
+		else
+			components_add(&kept, component);
+	}
+	components_release(components);
+	*components = kept;
+}
+
 static bool nvidia_toolkit(struct source_query *query, const struct request *request,
                            struct recipe *recipe, struct error *err)
 {
@@ -89,9 +112,12 @@ static bool nvidia_toolkit(struct source_query *query, const struct request *req
 		if (part && query->lock->state == LOCK_CURRENT)
 			strlist_add_once(&whole.optional_parts, part->name);
 	}
-	return manifest_toolkit(manifest, query->platform, version_of(release), &whole,
-	                        &recipe->record.components, err) &&
-	       stay_on_mirror(query, &recipe->record.components, err);
+	if (!manifest_toolkit(manifest, query->platform, version_of(release), &whole,
+	                      &recipe->record.components, err) ||
+	    !stay_on_mirror(query, &recipe->record.components, err))
+		return false;
+	keep_to_older_mirror(query, request, &recipe->record.components);
+	return true;
 }
 
 static bool try_library(struct source_query *query, const char *library, const char *label,

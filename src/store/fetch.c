@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/report.h"
+#include "base/workers.h"
 #include "machine/host.h"
 #include "store/digest.h"
 #include "store/mirror.h"
@@ -268,21 +269,16 @@ static bool run(struct batch *batch, struct error *err)
 	/* As many connections as decoders: more would starve the archives that are being decoded.
 	 */
 	batch->decoders = at_most(at_most(host_jobs(batch->settings), MOST_WORKERS), batch->count);
-	pthread_t threads[2 * MOST_WORKERS];
-	int started = 0;
-	for (; started < 2 * batch->decoders; started++) {
-		errno = pthread_create(&threads[started], NULL, started % 2 ? decoder : downloader,
-		                       batch);
-		if (errno)
+	struct workers workers = { 0 };
+	for (int i = 0; i < 2 * batch->decoders; i++)
+		if (!workers_add(&workers, i % 2 ? decoder : downloader, batch))
 			break;
-	}
-	if (started < 2) {
+	if (workers.count < 2) {
 		error_errno(err, "cannot start a thread");
 		give_up(batch, err);
 	}
 	watch(batch);
-	while (started > 0)
-		pthread_join(threads[--started], NULL);
+	workers_join(&workers);
 	error_move(err, &batch->err);
 	return !batch->cancelled;
 }

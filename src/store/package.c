@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/rows.h"
+#include "store/entries.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -102,9 +103,10 @@ static bool add_file(struct opener *opener, struct archive *archive, struct arch
 	return true;
 }
 
-static bool take_entry(struct opener *opener, struct archive *archive, struct archive_entry *entry,
+static bool take_entry(void *context, struct archive *archive, struct archive_entry *entry,
                        struct error *err)
 {
+	struct opener *opener = context;
 	auto_free char *name = name_in_tree(opener, archive_entry_pathname(entry));
 	if (!name || tree_has(opener->tree, name))
 		return true;
@@ -131,35 +133,24 @@ static la_ssize_t read_member(struct archive *inner, void *context, const void *
 	return archive_read_data(member->outer, member->chunk, CHUNK);
 }
 
-static bool take_entries(struct opener *opener, struct archive *archive, bool outermost,
-                         struct error *err);
-
-static bool take_member(struct opener *opener, struct archive *outer, struct error *err)
+static bool explain(void *opener, struct archive *archive, struct error *err)
 {
+	(void)opener;
+	return failed(archive, err);
+}
+
+/* A .deb or a .conda has its files in an archive within. */
+static bool take_outer_entry(void *opener, struct archive *outer, struct archive_entry *entry,
+                             struct error *err)
+{
+	if (!str_matches("data.tar* pkg-*.tar.zst info-*.tar.zst",
+	                 str_or(archive_entry_pathname(entry), "")))
+		return take_entry(opener, outer, entry, err);
 	struct member member = { .outer = outer };
 	CLEANUP(archive_cleanup) struct archive *inner = new_reader();
 	if (archive_read_open(inner, &member, NULL, read_member, NULL) != ARCHIVE_OK)
 		return failed(inner, err);
-	return take_entries(opener, inner, false, err);
-}
-
-static bool take_entries(struct opener *opener, struct archive *archive, bool outermost,
-                         struct error *err)
-{
-	for (;;) {
-		struct archive_entry *entry = NULL;
-		int status = archive_read_next_header(archive, &entry);
-		if (status == ARCHIVE_EOF)
-			return true;
-		if (status < ARCHIVE_WARN)
-			return failed(archive, err);
-		bool is_member =
-		        outermost && str_matches("data.tar* pkg-*.tar.zst info-*.tar.zst",
-		                                 str_or(archive_entry_pathname(entry), ""));
-		if (is_member ? !take_member(opener, archive, err)
-		              : !take_entry(opener, archive, entry, err))
-			return false;
-	}
+	return entries_take(inner, &(struct entry_taker){ take_entry, explain, opener, true }, err);
 }
 
 bool package_unpack(struct tree *tree, const char *path, package_filter *stored_name,
@@ -169,7 +160,8 @@ bool package_unpack(struct tree *tree, const char *path, package_filter *stored_
 	if (archive_read_open_filename(archive, path, CHUNK) != ARCHIVE_OK)
 		return failed(archive, err);
 	struct opener opener = { .tree = tree, .stored_name = stored_name };
-	bool unpacked = take_entries(&opener, archive, true, err);
+	bool unpacked = entries_take(
+	        archive, &(struct entry_taker){ take_outer_entry, explain, &opener, true }, err);
 	rows_release(&opener.waiting);
 	return unpacked;
 }

@@ -1,6 +1,7 @@
 #include "store/unpack.h"
 
 #include "base/path.h"
+#include "store/entries.h"
 #include "store/makeself.h"
 #include "store/xz.h"
 
@@ -64,6 +65,7 @@ struct reader {
 	enum shape shape;
 	struct archive *archive;
 	struct input input;
+	size_t entries; /* so far */
 	struct error input_error;
 	char *chunk;
 	char *top;
@@ -208,6 +210,22 @@ static bool take_entry(struct reader *reader, struct archive_entry *entry, struc
 	       error_set(err, "refusing '%s', a link that leads out to '%.200s'", path, target);
 }
 
+static bool take_within_limits(void *context, struct archive *archive, struct archive_entry *entry,
+                               struct error *err)
+{
+	(void)archive;
+	struct reader *reader = context;
+	return within_limits(reader->how, (uint64_t)archive_entry_size(entry), ++reader->entries,
+	                     err) &&
+	       take_entry(reader, entry, err);
+}
+
+static bool explain(void *reader, struct archive *archive, struct error *err)
+{
+	(void)archive;
+	return reader_failed(reader, err);
+}
+
 static bool is_known_format(const struct peeked *file)
 {
 	static const char *const magics[] = { "\3757zXZ", "\037\213", "\050\265\057\375", "BZh" };
@@ -269,17 +287,9 @@ static bool unpack_tar(const struct unpacking *how, struct input input, enum sha
 		               ? reader_failed(&reader, err)
 		               : unknown_format(&peeked, err);
 
-	for (size_t entries = 1;; entries++) {
-		struct archive_entry *entry = NULL;
-		int status = archive_read_next_header(reader.archive, &entry);
-		if (status == ARCHIVE_EOF)
-			return true;
-		if (status != ARCHIVE_OK)
-			return reader_failed(&reader, err);
-		if (!within_limits(how, (uint64_t)archive_entry_size(entry), entries, err) ||
-		    !take_entry(&reader, entry, err))
-			return false;
-	}
+	return entries_take(reader.archive,
+	                    &(struct entry_taker){ take_within_limits, explain, &reader, false },
+	                    err);
 }
 
 static bool unpack_makeself(const struct unpacking *how, struct input input, enum shape shape,

@@ -79,7 +79,7 @@ static void ambiguity(void)
 {
 	static const char *const cases[][2] = {
 		{ "", "f:1: the file is empty: it sets no version" },
-		{ "# nothing\n", "f:1: the file is empty: it sets no version" },
+		{ " \n\n", "f:1: the file is empty: it sets no version" },
 		{ "verison = 12.4\n", "f:1: no version is set" },
 		{ "\n12,4\n", "f:2: '12,4' is not a version" },
 		{ "version = 12.4\nVersion = 12.1\n", "f:2: 'version' is set twice" },

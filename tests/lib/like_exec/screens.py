@@ -1,5 +1,6 @@
 """Full-screen programs."""
 import termios
+import time
 
 from harness import Terminal, scenario, script
 
@@ -34,11 +35,15 @@ def pagers(way):
 def suspended_pager(way):
     terminal = page(way, "exec less long")
     terminal.see("long")
+    terminal.type(" ")  # less loses a stop that comes before it waits for a key
+    terminal.see("line40")
+    time.sleep(0.3)
     terminal.type("\x1a")
     stopped = terminal.outcome()
     terminal.enter("fg")
-    terminal.see("line23")
-    return stopped, turn_and_quit(terminal)
+    terminal.see("line40")
+    terminal.type("q")
+    return stopped, terminal.outcome()
 
 
 @scenario((0, True))

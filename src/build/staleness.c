@@ -1,0 +1,78 @@
+#include "build/staleness.h"
+
+#include "base/path.h"
+#include "base/report.h"
+
+static bool has_any(const struct workspace *workspace, const char *patterns)
+{
+	auto_strlist dirs = { 0 };
+	auto_strlist names = { 0 };
+	auto_strlist found = { 0 };
+	workspace_dirs(workspace, &dirs);
+	strlist_words(&names, patterns, " ");
+	strlist_each (dir, &dirs)
+		strlist_each (name, &names)
+			path_glob(dir, name, &found);
+	return found.count > 0;
+}
+
+/* How to clean, for each build tool that the project shows signs of. */
+static void list_cleaning(const struct workspace *workspace, struct strlist *steps)
+{
+	static const struct {
+		const char *signs, *step;
+	} tools[] = {
+		{ "Makefile makefile GNUmakefile */CMakeFiles/Makefile2", "run 'make clean'" },
+		{ "build.ninja */build.ninja", "run 'ninja -t clean'" },
+		{ "build/temp.*", "remove the directory 'build'" },
+		{ "go.mod", "run 'go clean -cache'" },
+		{ "target/CACHEDIR.TAG", "run 'cargo clean'" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(tools); i++)
+		if (has_any(workspace, tools[i].signs))
+			strlist_add(steps, tools[i].step);
+}
+
+/* Such as "with CUDA 12.4.1"; NULL if nothing differs. */
+static char *former_way(const struct last_build *last, const struct last_build *now)
+{
+	if (!str_eq(last->toolkit, now->toolkit))
+		return xasprintf("with CUDA %s", last->toolkit);
+	if (last->compiler && now->compiler && !str_eq(last->compiler, now->compiler))
+		return xasprintf("with %s", last->compiler);
+	if (!str_eq(last->targets, now->targets))
+		return xasprintf("for %s", str_or(last->targets, "the targets in its own flags"));
+	return NULL;
+}
+
+void remember_build(const struct last_build *now, const struct session *session)
+{
+	const char *project = context_workspace(session->context)->project;
+	auto_error unwritable = { 0 }; /* A root that is read-only still builds. */
+	if (project && now->toolkit && path_is_dir(session->settings->root))
+		last_build_write(now, session->settings->root, project, &unwritable);
+}
+
+void note_what_builds(struct last_build *now, const struct session *session, bool is_said)
+{
+	const struct workspace *workspace = context_workspace(session->context);
+	const struct compiler *compiler = &session->compiler;
+	auto_last_build last = { 0 };
+	if (!workspace->project || !session->selection.toolkit.name)
+		return;
+	bool was_built = last_build_read(&last, session->settings->root, workspace->project);
+	now->toolkit = xstrdup(session->selection.toolkit.name);
+	now->compiler = compiler->cxx ? compiler_title(compiler) : NULL;
+	now->heard_of_only = last.heard_of_only;
+	remember_build(now, session);
+
+	auto_free char *way = was_built && !is_said ? former_way(&last, now) : NULL;
+	auto_strlist steps = { 0 };
+	if (way)
+		list_cleaning(workspace, &steps);
+	auto_free char *cleaning = strlist_join(&steps, ", and ");
+	if (steps.count)
+		report(REPORT_WARNING,
+		       "this project was last built %s, and its build tool keeps those objects; to rebuild them, %s",
+		       way, cleaning);
+}
