@@ -3,7 +3,8 @@
  *
  * rm -r, cp and tar open a directory for reading, and then change things relative to it. So a
  * directory that was reached by a fixed path is known by its identity, which survives dup().
- * find -execdir goes further, and makes such a directory the working directory of a child. */
+ * find -execdir goes further, and makes such a directory the working directory of a child; and
+ * install -D walks into the system's toolkit, one name at a time. */
 #include "redirect.h"
 
 #include <fcntl.h>
@@ -15,6 +16,7 @@
 enum {
 	MOST_GUARDED = 16384,
 	DEEPEST_DIRECTORY = 64,
+	LONGEST_FIXED_CWD = 512,
 };
 
 static struct {
@@ -73,11 +75,21 @@ static bool cwd_is_in(const char *rule)
 	return false;
 }
 
+/* Whether it is in the system's own directory at a fixed path. */
+static bool cwd_is_fixed(void)
+{
+	char here[LONGEST_FIXED_CWD];
+	int saved = errno;
+	bool is_fixed = getcwd(here, sizeof(here)) && detour_of(here).in_toolkit;
+	errno = saved;
+	return is_fixed;
+}
+
 bool guard_covers_cwd(void)
 {
 	const char *rule = __atomic_load_n(&has_entered, __ATOMIC_RELAXED) ? rule_for(NULL) : NULL;
 	int saved = errno;
-	bool covers = rule && cwd_is_in(rule);
+	bool covers = rule && (cwd_is_fixed() || cwd_is_in(rule));
 	errno = saved;
 	return covers;
 }
@@ -89,9 +101,18 @@ __attribute__((constructor(101))) static void inherit_guard(void)
 
 EXPORTED int fchdir(int fd)
 {
-	if (is_guarded_descriptor(fd))
+	int result = NEXT(fchdir)(fd);
+	if (result == 0 && (is_guarded_descriptor(fd) || cwd_is_fixed()))
 		__atomic_store_n(&has_entered, true, __ATOMIC_RELAXED);
-	return NEXT(fchdir)(fd);
+	return result;
+}
+
+EXPORTED int chdir(const char *path)
+{
+	int result = NEXT(chdir)(path);
+	if (result == 0 && cwd_is_fixed())
+		__atomic_store_n(&has_entered, true, __ATOMIC_RELAXED);
+	return result;
 }
 
 bool is_guarded(int dir, const char *path)

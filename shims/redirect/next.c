@@ -4,6 +4,7 @@
 #include "redirect.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for the ends of a section.
 extern struct next __start_next_functions[] __attribute__((visibility("hidden")));
@@ -24,8 +25,15 @@ __attribute__((constructor(101))) static void find_all(void)
 	errno = saved;
 }
 
+bool is_too_early(void)
+{
+	return !__atomic_load_n(&all_found, __ATOMIC_RELAXED) && !environ;
+}
+
 void *next_function(const struct next *next)
 {
+	if (is_too_early())
+		return dlsym(RTLD_NEXT, next->name);
 	/* Another library's constructor may come before ours. */
 	if (!__atomic_load_n(&next->function, __ATOMIC_RELAXED))
 		find_all();

@@ -202,7 +202,7 @@ struct detour detour_by(const char *rule, const char *text, size_t length)
 
 struct detour detour_of(const char *path)
 {
-	if (!path || *path != '/' || !strstr(path, "/cuda"))
+	if (is_too_early() || !path || *path != '/' || !strstr(path, "/cuda"))
 		return (struct detour){ 0 };
 	return detour_by(rule_for(NULL), path, strlen(path));
 }

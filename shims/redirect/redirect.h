@@ -30,6 +30,9 @@ struct next {
 	void *function;
 };
 void *next_function(const struct next *next);
+/* Whether the C library has yet to start. A sanitizer makes its directories then, and its own
+ * strcmp() does not work yet. */
+bool is_too_early(void);
 
 /* The function of that name which we stand in front of. The linker gathers these into one table. */
 #define NEXT(name)                                                                                 \
@@ -84,7 +87,7 @@ const char *detour_text(const struct detour *detour, const char *path, char *spa
 /* Notes a directory of the toolkit that was opened by a fixed path, so that nothing is changed
  * through it. False if no more can be noted. */
 bool guard_add(int fd);
-/* Whether the working directory is in the toolkit, and was reached by a fixed path. */
+/* Whether the working directory is in either toolkit, and was reached by a fixed path. */
 bool guard_covers_cwd(void);
 /* Whether `path`, relative to `dir`, leads into the toolkit by way of a fixed path. */
 bool is_guarded(int dir, const char *path);

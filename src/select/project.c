@@ -242,10 +242,10 @@ static void warn_of_shadowed_file(struct found_project *found)
 	if (other.kind == SPEC_RANGE && version_of(pinned->text).count &&
 	    spec_matches(&other, version_of(pinned->text)))
 		return;
-	auto_free char *item = xasprintf("version=%s", value);
-	auto_free char *quoted = str_shell_quote(item);
+	auto_free char *quoted = str_shell_quote(value);
 	report(REPORT_WARNING,
-	       "%s says %.60s, but " PROJECT_FILE " beside it decides; 'cudaenv add %s' follows it",
+	       "%s says %.60s, but " PROJECT_FILE
+	       " beside it decides; 'cudaenv add version=%s' follows it",
 	       path, value, quoted);
 }
 

@@ -105,3 +105,35 @@ uses_gcc() {
 	put Dockerfile 'FROM nvidia/cuda:11.8.0-devel'
 	recommends 13.0
 }
+
+@test "runs that wait for a compiler fetch it once" {
+	local run runs=()
+	distribution debian
+	project . 12.4.1 'profile = minimal'
+	for run in 1 2 3 4; do
+		cudaenv run true 2>"said-$run" 3>&- &
+		runs+=($!)
+	done
+	for run in "${runs[@]}"; do wait "$run"; done
+	same "$(cat said-* | grep -c 'installing gcc') $(cd "$ROOT/compilers" && echo gcc*)" '1 gcc-9'
+}
+
+@test "Oracle Linux has Enterprise Linux's packages" {
+	put "$SCRATCH/system/etc/os-release" 'ID="ol"' 'ID_LIKE="fedora"' 'PLATFORM_ID="platform:el9"'
+	expect 0 cudaenv install 12.4.1 --profile minimal
+	contains "$(<"$FAKE_CLIENT_LOG")" gcc-toolset-9
+}
+
+@test "zypper's status 104 leads to the next older gcc" {
+	distribution suse
+	expect 0 cudaenv install 12.4.1 --profile minimal
+	same "$(grep -o 'gcc[0-9]*-c++' "$FAKE_CLIENT_LOG" | xargs)" 'gcc10-c++ gcc9-c++'
+}
+
+@test "a dnf without its download plugin is named, with the cure" {
+	distribution rhel
+	rm "$SCRATCH/visible/dnf"
+	program "$SCRATCH/visible/dnf" 'echo "No such command: download. Please use /usr/bin/dnf --help"' 'exit 1'
+	expect 3 cudaenv install 12.4.1 --profile minimal
+	contains "$err" "run 'sudo dnf install dnf-plugins-core'"
+}

@@ -58,8 +58,9 @@ within() { cudaenv exec --no-check bash -c "$1"; }
 		'find D/ -delete' 'find D/bin -execdir touch new \;' 'sed -i --follow-symlinks d D/bin/nvcc' 'truncate -s0 D/bin/nvcc' \
 		'cd D/bin && rm ./*' 'rm -rf "$(realpath D/bin)"' 'rm -rf "$(readlink -f D/lib64)"' 'cc -xc /dev/null -shared -o D/bin/nvcc' \
 		'python3 -c "import shutil; shutil.rmtree(\"D/bin\")"'; do
-		within "${attack// D/ /opt/cuda-9.2}" >/dev/null 2>&1 || :
-		within "${attack//\"D/\"/opt/cuda-9.2}" >/dev/null 2>&1 || :
+		attack=$(sed -E 's,([ >"])D\b,\1/opt/cuda-9.2,g' <<<"$attack")
+		contains "$attack" /opt/cuda-9.2
+		within "$attack" >/dev/null 2>&1 || :
 		[[ $(snapshot "$ROOT/versions") == "$before" ]] || fail "the toolkit was changed by: $attack"
 		put x x
 	done

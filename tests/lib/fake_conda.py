@@ -3,6 +3,7 @@
 
 FAKE_CONDA_LOG    a file that gets each command line
 FAKE_CONDA_BUILD  the build that is newest (b0); one that is asked for by name is always there
+FAKE_CONDA_BRINGS as A:B, makes the package A depend on the package B
 FAKE_CONDA_SHY    leaves digests out of a dry run, as conda does for what it has cached
 """
 import hashlib
@@ -26,7 +27,7 @@ PACKAGES = {
     "cuda-cudart-dev": "cuda_cudart", f"cuda-cudart-dev_{SUBDIR}": None, f"cuda-cccl_{SUBDIR}": "cuda_cccl",
     "libcublas-dev": "libcublas", "cuda-cupti-dev": "cuda_cupti", "cuda-gdb": "cuda_gdb",
     "libcusolver-dev": "libcusolver", "libcusparse-dev": "libcusparse", "libnpp-dev": "libnpp",
-    "libnvjitlink-dev": None, "cuda-nvrtc-dev": None, "libcublas-static": None, "libnpp-static": None,
+    "libnvjitlink-dev": None, "cuda-nvrtc-dev": None, "cuda-nvrtc": None, "libcublas-static": None, "libnpp-static": None,
 }
 GCC = f"gxx_impl_{SUBDIR}"
 
@@ -56,7 +57,9 @@ def files(name, version, build):
 
 def solve(specs):
     cuda = next((spec.split("=")[1] for spec in specs if spec.startswith("cuda-version=")), "")
-    for spec in specs:
+    bringer, _, brought = os.environ.get("FAKE_CONDA_BRINGS", "").partition(":")
+    names = [spec.split("=")[0] for spec in specs]
+    for spec in specs + [brought] * (bringer in names and brought not in names):
         name, version, build = (*spec.split("="), "", "")[:3]
         if name == "cuda-version" or name.startswith("sysroot"):
             continue

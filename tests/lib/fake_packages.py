@@ -59,6 +59,9 @@ def main():
     if sys.argv[-1] == "update":
         return (option("Dir::State::Lists") / "main_Packages").touch()
     wanted = re.search(r"g\+\+-(\d+)|gcc-toolset-(\d+)-gcc-c\+\+|gcc(\d+)-c\+\+", line)
+    if MAJOR not in wanted.groups() and CLIENT == "zypper":
+        print(f"Argument resolves to no package: {wanted[0]}", file=sys.stderr)
+        sys.exit(104)
     if MAJOR not in wanted.groups():
         sys.exit("E: Unable to locate package" if CLIENT == "apt-get" else f"No package {wanted[0]} available.")
     place = f"opt/rh/gcc-toolset-{MAJOR}/root/usr/bin/%s" if "toolset" in line else f"usr/bin/%s-{MAJOR}"

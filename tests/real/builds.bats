@@ -80,3 +80,29 @@ fails_with() {
 		done
 	done
 }
+
+@test "under 13, a CMake tree that names include/cccl also builds without cudaenv" {
+	need cmake make
+	put a.cpp '#include <thrust/version.h>' 'int main() {}'
+	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'project(a CXX)' 'add_executable(a a.cpp)' \
+		'target_include_directories(a SYSTEM PRIVATE $ENV{CUDA_HOME}/include/cccl $ENV{CUDA_HOME}/include)'
+	expect 0 cudaenv exec 13.0 cmake -Bb
+	expect 0 cmake --build b
+	put own/thrust/version.h '#define OWN'
+	put own.cpp '#include <thrust/version.h>' 'OWN int main() {}'
+	expect 0 cudaenv exec 13.0 g++ -isystem own -fsyntax-only own.cpp
+}
+
+@test "ccache sees a change of host compiler, and CMake's own option beats the project's" {
+	need ccache cmake g++-11 g++-12
+	local gcc
+	put k.cu 'int main() { return __GNUC__; }' && touch -d yesterday k.cu
+	for gcc in 11 12; do
+		project . 12.8 "gcc = $gcc"
+		expect $gcc cudaenv exec --no-check sh -c 'ccache nvcc -c k.cu && nvcc k.o -o k && ./k'
+	done
+	project . 12.8 'gcc = 11'
+	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'project(k CUDA)' 'add_executable(k k.cu)'
+	expect 0 cudaenv exec --no-check cmake -Bb -DCMAKE_CUDA_HOST_COMPILER="$(command -v g++-12)"
+	expect 12 cudaenv exec --no-check sh -c 'cmake --build b && b/k'
+}
