@@ -24,6 +24,7 @@ include share/files.am
 include src/base/files.am
 include src/select/files.am
 include src/machine/files.am
+include src/nvcc/files.am
 include src/project/files.am
 include src/activate/files.am
 include src/store/files.am

@@ -4,6 +4,7 @@
 #include "activate/activate.h"
 #include "activate/shims.h"
 #include "base/path.h"
+#include "check/verdict.h"
 #include "select/selection.h"
 
 #include <errno.h>
@@ -47,6 +48,29 @@ static int run_system(const char *tool, char **argv, struct strlist *env)
 	return become(program, argv, env);
 }
 
+/* A shim does not ask the driver, so the GPUs are those that validation saw. */
+static void recall_policy(struct policy *policy, const struct settings *settings,
+                          const struct selection *selection, const struct pairing *pairing,
+                          const struct strlist *base)
+{
+	const struct toolkit *toolkit = &selection->toolkit;
+	auto_verdict verdict = { 0 };
+	if (!verdict_recall(&verdict,
+	                    &(struct toolkit_use){ settings, toolkit, &selection->project, base }))
+		verdict_last_driver(&verdict.driver, settings->root, toolkit->name);
+	policy_make(policy, &selection->project, toolkit, verdict.targets, &verdict.driver,
+	            pairing->compiler.cxx);
+}
+
+static int lack_front(const struct toolkit *toolkit)
+{
+	auto_error err = { 0 };
+	error_set(&err, "this project says 'retarget', and CUDA %s is not set up for that yet",
+	          toolkit->name);
+	error_hint(&err, "run 'cudaenv run true' here once");
+	return fail(&err, STATUS_CANNOT_RUN);
+}
+
 static int run_toolkit(const struct settings *settings, const struct selection *selection,
                        const char *tool, char **argv, const struct strlist *base)
 {
@@ -64,10 +88,23 @@ static int run_toolkit(const struct settings *settings, const struct selection *
 	else if (!pairing_get(&pairing, &query, &err) && pairing_requested_gcc(&query))
 		return fail(&err, STATUS_CANNOT_RUN);
 
+	const struct toolkit *toolkit = &selection->toolkit;
+	bool retargets = project_retargets(&selection->project);
+	auto_free char *front = retargets && !toolkit_has_stand_in(toolkit)
+	                                ? front_find(settings->root, toolkit)
+	                                : NULL;
+	auto_policy policy = { 0 };
+	if (retargets)
+		recall_policy(&policy, settings, selection, &pairing, base);
+	if (front)
+		str_replace(&program, xasprintf("%s/bin/%s", front, tool));
+	else if (retargets && !toolkit_has_stand_in(toolkit) && str_eq(tool, "nvcc"))
+		return lack_front(toolkit);
+
 	auto_activated active = { 0 };
 	activate(&active,
 	         &(struct activation){ settings, &selection->toolkit, &selection->project,
-	                               .pairing = &pairing },
+	                               .pairing = &pairing, .policy = &policy, .front = front },
 	         base);
 	return become(program, argv, &active.env);
 }

@@ -75,10 +75,32 @@ static void preload(struct activated *result, const struct settings *settings)
 	append_entry(result, "ASAN_OPTIONS", ASAN_ALLOWS_PRELOAD);
 }
 
+static bool retargets(const struct activation *how)
+{
+	return how->policy && policy_retargets(how->policy);
+}
+
+/* The directory whose bin/nvcc a build is to call. */
+static const char *compiling_home(const struct activation *how)
+{
+	return how->front && retargets(how) ? how->front : how->toolkit->path;
+}
+
+static void set_retargeting(struct activated *result, const struct activation *how)
+{
+	if (!retargets(how))
+		return;
+	auto_free char *value = policy_variable(how->policy, compiling_home(how));
+	set(result, POLICY_VARIABLE, value);
+	if (how->policy->compiler)
+		set(result, POLICY_COMPILER_VARIABLE, how->policy->compiler);
+}
+
 static void set_redirection(struct activated *result, const struct activation *how)
 {
 	const struct toolkit *toolkit = how->toolkit;
-	auto_free char *rule = preload_rule(toolkit, how->settings, how->project);
+	auto_free char *rule =
+	        preload_rule(compiling_home(how), toolkit, how->settings, how->project);
 	auto_free char *libraries = path_join(toolkit->path, "lib64");
 	if (how->project->redirect)
 		set(result, REDIRECT_VARIABLE, rule);
@@ -137,10 +159,9 @@ static void set_library_path(struct activated *result, const struct activation *
 		prepend(result, "LD_LIBRARY_PATH", home, "lib64");
 }
 
-/* Each way lets a user's -ccbin win. Before 12.6 it takes two. The wrappers, which nvcc.profile
- * puts on PATH, serve a build that says "-ccbin g++"; but nvcc asks its compiler for its version
- * before it reads that file, so it also needs the flag. Where that cannot be given, a composed
- * toolkit's nvcc is a script that sets PATH in time. */
+/* Each way lets a user's -ccbin win. Before 12.6 it takes two. The wrappers, which the stand-in
+ * puts on PATH, serve a build that says "-ccbin g++", and suffice where the flag cannot be given.
+ * The flag also serves a toolkit that has no stand-in. */
 static void tell_nvcc(struct activated *result, const struct activation *how)
 {
 	const struct pairing *pairing = how->pairing;
@@ -228,7 +249,7 @@ static void set_arch(struct activated *result, const struct activation *how)
 }
 
 /* ccache and sccache go by a command line. They would not see a host compiler that is named by a
- * variable, or another toolkit behind a fixed path. */
+ * variable, another toolkit behind a fixed path, or what retargeting adds. */
 static void separate_caches(struct activated *result, const struct activation *how)
 {
 	static const char *const variables[] = { "CCACHE_NAMESPACE",
@@ -241,6 +262,11 @@ static void separate_caches(struct activated *result, const struct activation *h
 	}
 	if (how->project && how->project->redirect)
 		strbuf_puts(&unseen, "-redirect");
+	if (retargets(how)) {
+		auto_free char *policy = policy_text(how->policy);
+		auto_free char *fingerprint = str_fingerprint(policy);
+		strbuf_printf(&unseen, "-%s", fingerprint);
+	}
 	for (size_t i = 0; unseen.length && i < ARRAY_SIZE(variables); i++) {
 		const char *own = str_or(env_get(&result->env, variables[i]), "");
 		auto_free char *value = xasprintf("%s%scudaenv-%s%s", own, *own ? "-" : "",
@@ -249,17 +275,23 @@ static void separate_caches(struct activated *result, const struct activation *h
 	}
 }
 
-static void activate_toolkit(struct activated *result, const struct activation *how)
+static void name_home(struct activated *result, const char *home)
 {
-	const char *home = how->toolkit->path;
 	auto_free char *nvcc = path_join(home, "bin/nvcc");
-	bool other_compiler = how->pairing && how->pairing->compiler.cxx && !how->pairing->in_flags;
-	inherited_correct(&result->env, how->toolkit, other_compiler, &result->corrected);
-	prepend(result, "PATH", home, "bin");
 	set(result, "CUDA_HOME", home);
 	set(result, "CUDA_PATH", home);
 	set(result, "CUDAToolkit_ROOT", home);
 	set(result, "CUDACXX", nvcc);
+}
+
+static void activate_toolkit(struct activated *result, const struct activation *how)
+{
+	const char *home = how->toolkit->path;
+	bool other_compiler = how->pairing && how->pairing->compiler.cxx && !how->pairing->in_flags;
+	inherited_correct(&result->env, how->toolkit, other_compiler, &result->corrected);
+	prepend(result, "PATH", str_or(how->front, home), "bin");
+	name_home(result, compiling_home(how));
+	set_retargeting(result, how);
 	set_library_path(result, how);
 	prepend(result, "PKG_CONFIG_PATH", home,
 	        !how->toolkit->composed && path_has(home, "pkgconfig") ? "pkgconfig"
@@ -282,15 +314,10 @@ static void activate_toolkit(struct activated *result, const struct activation *
 static void refuse_compiling(struct activated *result, const struct activation *how)
 {
 	auto_free char *home = path_helper(UNMET_DIR);
-	auto_free char *nvcc = path_join(home, "bin/nvcc");
 	prepend(result, "PATH", home, "bin");
 	set(result, UNMET_VARIABLE, how->unmet);
-	if (how->toolkit->name)
-		return;
-	set(result, "CUDA_HOME", home);
-	set(result, "CUDA_PATH", home);
-	set(result, "CUDAToolkit_ROOT", home);
-	set(result, "CUDACXX", nvcc);
+	if (!how->toolkit->name)
+		name_home(result, home);
 }
 
 void activate(struct activated *result, const struct activation *how, const struct strlist *base)

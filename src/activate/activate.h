@@ -3,12 +3,12 @@
 
 #include "base/environ.h"
 #include "machine/pairing.h"
+#include "nvcc/policy.h"
+#include "nvcc/stand_in.h"
 #include "select/project.h"
 
 /* Set to the toolkit's name, for prompts. */
 #define ACTIVE_VARIABLE "CUDAENV_ACTIVE"
-/* A composed toolkit's nvcc puts it in front of the PATH of its children. */
-#define HOST_PATH_VARIABLE "CUDAENV_HOST_PATH"
 
 /* All borrowed. */
 struct activation {
@@ -20,7 +20,11 @@ struct activation {
 	/* For 'run': -lcuda links where there is no driver, as in NVIDIA's images, and export_cc
 	 * also covers the gcc and g++ on PATH. */
 	bool building;
-	char *const *command; /* that is to run in it; may be NULL */
+	char *const *command;        /* that is to run in it; may be NULL */
+	const struct policy *policy; /* for the stand-in at bin/nvcc; may be NULL */
+	/* For a toolkit that has no stand-in; may be NULL. Without 'retarget' it only comes on
+	 * PATH, so that a build tree has the same compiler with 'run' and without. */
+	const char *front;
 };
 
 struct activated {

@@ -13,10 +13,10 @@ char *preload_library(const struct settings *settings)
 	return path;
 }
 
-char *preload_rule(const struct toolkit *toolkit, const struct settings *settings,
+char *preload_rule(const char *home, const struct toolkit *toolkit, const struct settings *settings,
                    const struct project *project)
 {
 	auto_free char *dir = project->path ? path_parent(project->path) : NULL;
-	return xasprintf("%s:%s:%s:%s", toolkit->path, toolkit_origin(toolkit), settings->root,
+	return xasprintf("%s:%s:%s:%s", home, toolkit_origin(toolkit), settings->root,
 	                 str_or(dir, ""));
 }

@@ -23,6 +23,6 @@ struct toolkit;
 
 /* The library's path. */
 char *preload_library(const struct settings *settings);
-/* The value of REDIRECT_VARIABLE. */
-char *preload_rule(const struct toolkit *toolkit, const struct settings *settings,
+/* The value of REDIRECT_VARIABLE. `home` is the toolkit's directory, or its front. */
+char *preload_rule(const char *home, const struct toolkit *toolkit, const struct settings *settings,
                    const struct project *project);

@@ -3,6 +3,7 @@
 #include "activate/inherited.h"
 #include "activate/preload.h"
 #include "activate/site_modules.h"
+#include "nvcc/policy.h"
 
 #include <ctype.h>
 
@@ -11,7 +12,8 @@ static const char search_paths[] =
         "C_INCLUDE_PATH CPLUS_INCLUDE_PATH CMAKE_PREFIX_PATH LD_PRELOAD ASAN_OPTIONS";
 static const char single_values[] =
         "CUDA_HOME CUDA_PATH CUDAToolkit_ROOT CUDACXX CUDAHOSTCXX CUDAARCHS TORCH_CUDA_ARCH_LIST "
-        "CCACHE_NAMESPACE SCCACHE_C_CUSTOM_CACHE_BUSTER "
+        "CCACHE_NAMESPACE SCCACHE_C_CUSTOM_CACHE_BUSTER " POLICY_VARIABLE
+        " " POLICY_COMPILER_VARIABLE " "
         "NVCC_CCBIN CC CXX CUDAENV_ACTIVE CUDAENV_HOST_PATH CUDAENV_UNMET " REDIRECT_VARIABLE
         " " RUN_PATH_VARIABLE " " OTHER_HOME_VARIABLES " " OTHER_NVCC_VARIABLES " " FLAG_VARIABLES;
 

@@ -158,3 +158,14 @@ void strlist_release(struct strlist *list)
 	free(list->items);
 	*list = (struct strlist){ 0 };
 }
+
+char *strlist_in_prose(const struct strlist *list)
+{
+	struct strbuf text = { 0 };
+	for (size_t i = 0; i < list->count; i++) {
+		if (i)
+			strbuf_puts(&text, i + 1 < list->count ? ", " : " and ");
+		strbuf_puts(&text, list->items[i]);
+	}
+	return strbuf_detach(&text);
+}

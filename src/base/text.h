@@ -51,6 +51,8 @@ void strlist_split(struct strlist *list, const char *text, char separator);
 /* Adds the words between any of the separators. Accepts NULL. */
 void strlist_words(struct strlist *list, const char *text, const char *separators);
 char *strlist_join(const struct strlist *list, const char *separator);
+/* "a", "a and b", or "a, b and c". */
+char *strlist_in_prose(const struct strlist *list);
 void strlist_release(struct strlist *list);
 
 /* NULL equals only NULL. */

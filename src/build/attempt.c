@@ -1,24 +1,38 @@
 #include "build/attempt.h"
 
 #include "base/report.h"
-#include "build/relay.h"
+#include "build/aftermath.h"
 #include "build/staleness.h"
 #include "build/start.h"
-#include "doctor/build_log.h"
 #include "doctor/bypass.h"
 #include "project/buildtrees.h"
 #include "provide/items.h"
 #include "provide/providing.h"
 
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
 enum {
 	MOST_FIXES = 8
 };
 
+/* What one attempt leaves for the next. */
+struct series {
+	struct context *context;
+	int fixes;
+	bool may_fix;
+	bool has_older_objects; /* from before this command, which no record lists */
+	bool again;
+};
+
 struct attempt {
+	struct series *series;
 	struct context *context;
 	struct session session;
 	struct setup setup;
 	struct last_build way;
+	struct journal journal;
 	struct relayed result;
 	struct findings causes;
 };
@@ -27,6 +41,7 @@ static void attempt_release(struct attempt *attempt)
 {
 	session_release(&attempt->session);
 	last_build_release(&attempt->way);
+	journal_release(&attempt->journal);
 	relayed_release(&attempt->result);
 	findings_release(&attempt->causes);
 }
@@ -48,7 +63,43 @@ static void activate_for_building(struct attempt *attempt)
 	bypass_by_path(&attempt->setup, facts, &warnings);
 	build_trees_judge(workspace, &selection->toolkit, &warnings);
 	report_findings(&warnings);
-	note_what_builds(&attempt->way, session, findings_get(&warnings, "stale-build-tree"));
+	struct series *series = attempt->series;
+	bool is_said = findings_get(&warnings, "stale-build-tree") ||
+	               (series->fixes && !series->has_older_objects);
+	bool was_built = note_what_builds(&attempt->way, session, is_said);
+	if (!series->fixes)
+		series->has_older_objects = was_built;
+}
+
+static void start_recording(struct attempt *attempt)
+{
+	auto_error err = { 0 };
+	if (!attempt->session.selection.toolkit.name)
+		return;
+	if (journal_create(&attempt->journal, &err))
+		env_set(&attempt->session.active.env, JOURNAL_VARIABLE, attempt->journal.path);
+	else
+		report(REPORT_NOTE, "the build's calls of nvcc go unrecorded: %s", err.message);
+}
+
+static double childrens_seconds(void)
+{
+	struct rusage usage = { 0 };
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+	       (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+/* A build tool sees no change of toolkit or targets. So what nvcc has just made is dated back, for
+ * the tool to make it again. Nothing is deleted. */
+static void outdate_outputs(const struct journal *journal)
+{
+	const struct timespec long_ago[2] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = 1 } };
+	struct stat st;
+	array_each (call, journal)
+		strlist_each (output, &call->outputs)
+			if (!call->status && lstat(output, &st) == 0 && S_ISREG(st.st_mode))
+				utimensat(AT_FDCWD, output, long_ago, AT_SYMLINK_NOFOLLOW);
 }
 
 /* Adds the items of each remedy that is one 'cudaenv add'. No other command is ever run unasked. */
@@ -65,8 +116,8 @@ static void list_items(const struct findings *causes, struct strlist *items)
 	}
 }
 
-/* Sets *again if it has changed something that may help, and the command can be repeated. */
-static bool apply_cures(struct attempt *attempt, bool *again, struct error *err)
+/* Asks for another attempt if it has changed something, and the command can be repeated. */
+static bool apply_cures(struct attempt *attempt, struct error *err)
 {
 	struct context *context = attempt->context;
 	auto_transaction transaction = { .options.proof = PROOF_OF_COMPILING };
@@ -83,40 +134,53 @@ static bool apply_cures(struct attempt *attempt, bool *again, struct error *err)
 	report(REPORT_INFO, "adding %s%s", words, attempt->result.obstacle ? "" : ", to try again");
 	if (!transaction_run_aloud(&transaction, context, err))
 		return false;
-	*again = relay_prepare_repeat(&attempt->result);
+	outdate_outputs(&attempt->journal);
+	attempt->series->again = relay_prepare_repeat(&attempt->result);
 	return true;
 }
 
-static bool attempt_once(struct context *context, bool fixing, struct ending *ending, bool *again,
-                         struct error *err)
+static void judge(struct attempt *attempt, double seconds)
 {
-	CLEANUP(attempt_release) struct attempt attempt = { .context = context };
+	journal_read(&attempt->journal);
+	struct finished_build build = { &attempt->session, &attempt->setup, &attempt->journal,
+		                        &attempt->result, seconds };
+	say_aftermath(&build, &attempt->causes);
+	if (!attempt->way.heard_of_only && mention_only(&build)) {
+		attempt->way.heard_of_only = true;
+		remember_build(&attempt->way, &attempt->session);
+	}
+}
+
+static bool attempt_once(struct series *series, struct ending *ending, struct error *err)
+{
+	struct context *context = series->context;
+	CLEANUP(attempt_release) struct attempt attempt = { .series = series, .context = context };
 	struct relayed *result = &attempt.result;
 	auto_strlist argv = { 0 };
 	*ending = (struct ending){ 0 };
 	if (!session_provide(&attempt.session, context, PROOF_OF_COMPILING, err))
 		return false;
 	activate_for_building(&attempt);
+	start_recording(&attempt);
 	start_words(&attempt.session, context->command, &argv);
-	if (!relay_run(result, argv.items, &attempt.session.active.env, fixing))
+	double before = childrens_seconds();
+	if (!relay_run(result, argv.items, &attempt.session.active.env, series->may_fix))
 		return start_failed(&attempt.session, *context->command, err);
 	*ending = (struct ending){ true, result->status, result->signal };
-	if (result->signal || !result->status || result->interrupted)
+	if (result->signal || result->interrupted)
 		return true;
-
-	build_log_explain(&(struct failed_build){ context, &attempt.setup },
-	                  strbuf_text(&result->tail), result->tail.length, &attempt.causes);
-	report_findings(&attempt.causes);
-	return !fixing || apply_cures(&attempt, again, err);
+	judge(&attempt, childrens_seconds() - before);
+	return !series->may_fix || apply_cures(&attempt, err);
 }
 
 bool build_run(struct context *context, bool fixing, struct ending *ending, struct error *err)
 {
-	for (int fixes = 0;; fixes++) {
-		bool again = false;
-		if (!attempt_once(context, fixing && fixes < MOST_FIXES, ending, &again, err))
+	struct series series = { .context = context, .again = true };
+	for (; series.again; series.fixes++) {
+		series.again = false;
+		series.may_fix = fixing && series.fixes < MOST_FIXES;
+		if (!attempt_once(&series, ending, err))
 			return false;
-		if (!again)
-			return true;
 	}
+	return true;
 }

@@ -45,6 +45,17 @@ static char *former_way(const struct last_build *last, const struct last_build *
 	return NULL;
 }
 
+static char *retargeted_for(const struct policy *policy)
+{
+	auto_strlist names = { 0 };
+	array_each (sm, &policy->gpus)
+		strlist_addf(&names, "sm_%d", *sm);
+	auto_free char *list = strlist_in_prose(&names);
+	if (!policy_retargets(policy) || !names.count)
+		return NULL;
+	return xasprintf("%s%s", list, policy->mode == RETARGET_ONLY ? " alone" : "");
+}
+
 void remember_build(const struct last_build *now, const struct session *session)
 {
 	const char *project = context_workspace(session->context)->project;
@@ -53,16 +64,17 @@ void remember_build(const struct last_build *now, const struct session *session)
 		last_build_write(now, session->settings->root, project, &unwritable);
 }
 
-void note_what_builds(struct last_build *now, const struct session *session, bool is_said)
+bool note_what_builds(struct last_build *now, const struct session *session, bool is_said)
 {
 	const struct workspace *workspace = context_workspace(session->context);
 	const struct compiler *compiler = &session->compiler;
 	auto_last_build last = { 0 };
 	if (!workspace->project || !session->selection.toolkit.name)
-		return;
+		return false;
 	bool was_built = last_build_read(&last, session->settings->root, workspace->project);
 	now->toolkit = xstrdup(session->selection.toolkit.name);
 	now->compiler = compiler->cxx ? compiler_title(compiler) : NULL;
+	now->targets = retargeted_for(&session->policy);
 	now->heard_of_only = last.heard_of_only;
 	remember_build(now, session);
 
@@ -75,4 +87,5 @@ void note_what_builds(struct last_build *now, const struct session *session, boo
 		report(REPORT_WARNING,
 		       "this project was last built %s, and its build tool keeps those objects; to rebuild them, %s",
 		       way, cleaning);
+	return was_built;
 }

@@ -7,7 +7,7 @@
 
 /* Fills in what the activated session builds with, warns if the project's last build differs, and
  * notes the new state. Does nothing outside a project. With `is_said`, another warning has already
- * told the user to start afresh. */
-void note_what_builds(struct last_build *now, const struct session *session, bool is_said);
+ * told the user to start afresh. Returns whether the project was built before. */
+bool note_what_builds(struct last_build *now, const struct session *session, bool is_said);
 /* Notes a later change of that state. */
 void remember_build(const struct last_build *now, const struct session *session);

@@ -68,6 +68,7 @@ bool stage_driver(struct verdict *verdict, const struct toolkit_use *use)
 	if (verdict->driver.state == DRIVER_READY)
 		release_findings(use->toolkit->version, verdict->targets, &verdict->driver,
 		                 &verdict->findings);
+	release_allow_ptx(&verdict->findings);
 	if (findings_first(&verdict->findings, SEVERITY_ERROR)) {
 		verdict->stage = "driver";
 		return false;
@@ -127,6 +128,12 @@ static void explain(struct verdict *verdict, const struct gpu *gpu, const struct
 		        "see in 'nvidia-smi' whether the GPU is full or reserved; CUDA_VISIBLE_DEVICES leaves one out");
 }
 
+/* Whether the GPU is newer than the toolkit, so that only PTX can run on it. */
+static bool needs_ptx(const struct verdict *verdict, const struct gpu *gpu)
+{
+	return !str_empty(verdict->targets) && !target_for(verdict->targets, gpu->sm);
+}
+
 static void try_ptx(struct verdict *verdict, const struct test_build *test)
 {
 	auto_process run = { 0 };
@@ -135,7 +142,12 @@ static void try_ptx(struct verdict *verdict, const struct test_build *test)
 	rows_parse(&rows, strbuf_text(&run.output));
 	for (size_t i = 0; i < verdict->driver.gpus.count; i++) {
 		const struct strlist *outcome = outcome_of(&rows, i);
+		const struct gpu *gpu = &verdict->driver.gpus.items[i];
 		verdict->results[i].ptx = is_right(outcome);
+		if (!is_right(outcome) && needs_ptx(verdict, gpu)) {
+			explain(verdict, gpu, &rows, outcome, &run);
+			return;
+		}
 		if (is_right(outcome) || findings_get(&verdict->findings, "ptx-jit-unavailable"))
 			continue;
 		auto_free char *why = describe(&rows, outcome, &run);
@@ -147,7 +159,7 @@ static void try_ptx(struct verdict *verdict, const struct test_build *test)
 			                         "ptx-jit-unavailable",
 			                         "the driver does not run this toolkit's PTX (%s)",
 			                         why),
-			            "compile with -arch=sm_%d", verdict->driver.gpus.items[i].sm);
+			            "compile with -arch=sm_%d", gpu->sm);
 	}
 }
 
@@ -159,13 +171,14 @@ bool stage_run(struct verdict *verdict, const struct test_build *test)
 	rows_parse(&rows, strbuf_text(&run.output));
 	for (size_t i = 0; i < verdict->driver.gpus.count; i++) {
 		const struct strlist *outcome = outcome_of(&rows, i);
-		verdict->results[i].native = is_right(outcome);
-		if (!is_right(outcome) && !verdict->stage)
-			explain(verdict, &verdict->driver.gpus.items[i], &rows, outcome, &run);
+		const struct gpu *gpu = &verdict->driver.gpus.items[i];
+		verdict->results[i].native = is_right(outcome) && !needs_ptx(verdict, gpu);
+		if (!is_right(outcome) && !verdict->stage && !needs_ptx(verdict, gpu))
+			explain(verdict, gpu, &rows, outcome, &run);
 	}
 	if (verdict->stage)
 		return false;
 	verdict->kind = VERDICT_RAN;
 	try_ptx(verdict, test);
-	return true;
+	return verdict->kind == VERDICT_RAN;
 }

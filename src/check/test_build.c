@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "machine/releases.h"
+#include "nvcc/journal.h"
 #include "select/hosts.h"
 
 #include <stdio.h>
@@ -30,6 +31,7 @@ void test_build_environment(struct strlist *env, const struct toolkit_use *use,
 	env_set(env, "LC_ALL", "C");
 	env_set(env, "TMPDIR", ".");
 	env_set(env, "CUDA_CACHE_DISABLE", "1");
+	env_set(env, JOURNAL_VARIABLE, NULL); /* Validation may happen within a build. */
 	env_set(env, "CUDA_FORCE_PTX_JIT", NULL);
 	env_set(env, "CUDA_DISABLE_PTX_JIT", NULL);
 }
@@ -164,12 +166,19 @@ bool test_build_run(const struct test_build *test, const char *command, const ch
 char *gencode_flags(const char *targets, const struct driver *driver)
 {
 	auto_strlist flags = { 0 };
+	const char *last = targets ? strrchr(targets, ' ') : NULL;
+	int newest = str_to_int(last ? last + 1 : str_or(targets, ""));
 	array_each (gpu, &driver->gpus) {
 		int sm = target_for(targets, gpu->sm);
 		auto_free char *flag =
 		        xasprintf("-gencode=arch=compute_%d,code=[sm_%d,compute_%d]", sm, sm, sm);
 		if (sm)
 			strlist_add_once(&flags, flag);
+		/* For a GPU that is newer than the toolkit, the driver compiles this. */
+		auto_free char *ptx =
+		        xasprintf("-gencode=arch=compute_%d,code=compute_%d", newest, newest);
+		if (!sm && newest && newest < gpu->sm)
+			strlist_add_once(&flags, ptx);
 	}
 	strlist_sort(&flags);
 	return strlist_join(&flags, " ");

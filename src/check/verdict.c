@@ -155,12 +155,32 @@ static bool store_gpus(const struct verdict *verdict, const struct toolkit_use *
 	return !seen.count || fs_write_text(path, text, 0644, err);
 }
 
+static void write_driver(struct strbuf *text, const struct driver *driver)
+{
+	auto_free char *cuda = version_text(driver->cuda, 2);
+	row_write(text, "driver", cuda);
+	array_each (gpu, &driver->gpus) {
+		auto_free char *sm = xasprintf("%d", gpu->sm);
+		row_write(text, "gpu", sm, gpu->name);
+	}
+}
+
+static void read_driver(struct driver *driver, const struct rows *rows)
+{
+	driver->cuda = version_of(rows_get(rows, "driver"));
+	array_each (row, rows)
+		if (str_eq(row->items[0], "gpu"))
+			*array_push(&driver->gpus) = (struct gpu){ xstrdup(row_field(row, 2)),
+				                                   str_to_int(row_field(row, 1)) };
+}
+
 bool verdict_store(const struct verdict *verdict, const struct toolkit_use *use, struct error *err)
 {
 	const struct finding *cause = findings_first(&verdict->findings, SEVERITY_ERROR);
 	auto_strbuf text = { 0 };
 	row_write(&text, "verdict", verdict_name(verdict->kind));
 	row_write(&text, "targets", verdict->targets);
+	write_driver(&text, &verdict->driver);
 	if (cause)
 		row_write(&text, "cause", cause->code, cause->message, cause->fix);
 	auto_free char *path = stored_path(use, &verdict->pairing, true);
@@ -189,6 +209,11 @@ bool verdict_recall(struct verdict *verdict, const struct toolkit_use *use)
 	}
 	if (!kind_named(rows_get(&rows, "verdict"), &verdict->kind))
 		return false;
+	/* An earlier release did not note the GPUs, so its verdict stands only where it saw none.
+	 */
+	if (!rows_get(&rows, "driver") && verdict->kind != VERDICT_COMPILED)
+		return false;
+	read_driver(&verdict->driver, &rows);
 	verdict->targets = xstrdup(rows_get(&rows, "targets"));
 	const struct strlist *cause = rows_find(&rows, "cause");
 	if (cause)
@@ -196,6 +221,14 @@ bool verdict_recall(struct verdict *verdict, const struct toolkit_use *use)
 		                         "%s", row_field(cause, 2)),
 		            "%s", row_field(cause, 3));
 	return true;
+}
+
+void verdict_last_driver(struct driver *driver, const char *root, const char *toolkit)
+{
+	auto_free char *path = host_file(root, toolkit, "last");
+	auto_rows rows = { 0 };
+	rows_try_read(&rows, path);
+	read_driver(driver, &rows);
 }
 
 const char *verdict_last(const char *root, const char *toolkit)

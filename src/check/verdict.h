@@ -58,8 +58,11 @@ const char *verdict_name(enum verdict_kind kind);
 void verdict_release(struct verdict *verdict);
 
 bool verdict_store(const struct verdict *verdict, const struct toolkit_use *use, struct error *err);
-/* The kind, the cause of a failure, the targets and the pairing, if this host has met exactly
- * these circumstances. Starts no process, takes no lock and writes nothing. */
+/* The kind, the cause of a failure, the targets, the GPUs and the pairing, if this host has met
+ * exactly these circumstances. Starts no process, takes no lock and writes nothing. */
 bool verdict_recall(struct verdict *verdict, const struct toolkit_use *use);
+/* The GPUs and the driver's CUDA at this host's last validation of the toolkit, if there was one.
+ */
+void verdict_last_driver(struct driver *driver, const char *root, const char *toolkit);
 /* The name of the verdict that this host last gave the toolkit, or NULL. Borrowed. */
 const char *verdict_last(const char *root, const char *toolkit);

@@ -122,6 +122,25 @@ static bool within_limits(const struct needs *needs, uint64_t constraints, struc
 	return true;
 }
 
+/* The constraints without the GPUs that this release can reach by PTX alone. That is allowed only
+ * where the project's own source rules out every release that knows the GPU. */
+static uint64_t without_ptx_gpus(const struct needs *needs, uint64_t constraints,
+                                 struct version release)
+{
+	uint64_t rest = constraints;
+	for (size_t i = 0; i < needs->driver.gpus.count && CONSTRAINT_GPU + i < CONSTRAINT_LIMIT;
+	     i++) {
+		if (!within_limits(needs, constraints, release) ||
+		    !fit_limit(needs, CONSTRAINT_FILE))
+			break;
+		struct version first = first_release_for(needs->driver.gpus.items[i].sm);
+		if (first.count && version_compare(release, first) < 0 &&
+		    !within_limits(needs, constraints, first))
+			rest &= ~CONSTRAINT(CONSTRAINT_GPU + i);
+	}
+	return rest;
+}
+
 /* Higher is better; -1 if the release breaks a constraint. */
 static int score(const struct needs *needs, uint64_t constraints, struct version release)
 {
@@ -130,7 +149,7 @@ static int score(const struct needs *needs, uint64_t constraints, struct version
 		return -1;
 	if (!release_is_made_for(release, needs->platform) ||
 	    !within_limits(needs, constraints, release) ||
-	    !runs_on_machine(needs, constraints, release) ||
+	    !runs_on_machine(needs, without_ptx_gpus(needs, constraints, release), release) ||
 	    (constraints & CONSTRAINT(CONSTRAINT_COMPILER) &&
 	     !compiler_is_obtainable(needs, release)))
 		return -1;
@@ -250,6 +269,8 @@ const char *fit_choose(const struct needs *needs, uint64_t constraints,
 			keep_within(&leaders, &limit->allowed);
 	for (enum merit merit = 0; merit < MERITS && leaders.count > 1; merit++)
 		keep_best(&leaders, needs, constraints, merit);
+	if (leaders.count)
+		constraints = without_ptx_gpus(needs, constraints, version_of(leaders.items[0]));
 	struct driver machine = machine_within(needs, constraints);
 	const char *best = release_best(&leaders, &machine);
 	free(machine.gpus.items);

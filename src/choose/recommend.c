@@ -16,7 +16,12 @@ static void explain_gpus(struct recommendation *result, const struct needs *need
 	array_each (gpu, &needs->driver.gpus) {
 		auto_free char *range = releases_with_target(gpu->sm, true);
 		const char *targets = release_facts(version_of(result->version))->targets;
-		if (range)
+		if (range && targets && !target_for(targets, gpu->sm))
+			strlist_addf(
+			        &result->reasons,
+			        "the %s (sm_%d) is newer than CUDA %s, and runs its code only as PTX, which 'retarget = true' adds: " PTX_COSTS,
+			        gpu->name, gpu->sm, result->version);
+		else if (range)
 			strlist_addf(&result->reasons, "the %s (sm_%d) works with CUDA %s%s",
 			             gpu->name, gpu->sm, range,
 			             targets ? ""

@@ -163,10 +163,11 @@ static json_t *tell_code_of(struct overview *overview, const struct loaded *file
 	line(overview, label, "%s: %s", path_base(file->name), all);
 	array_each (gpu, &driver->gpus) {
 		const struct device_code *code = code_for_gpu(&file->binary, gpu->sm);
-		auto_free char *name = code ? code_name(code) : NULL;
+		auto_free char *name = code ? gpu_code_name(code->target) : NULL;
 		line(overview, "", "  for GPU %td: %s%s", gpu - driver->gpus.items,
 		     str_or(name, "nothing"),
-		     code && code->ptx ? ", PTX for the driver to compile" : "");
+		     code && code->target.kind == CODE_PTX ? ", PTX for the driver to compile"
+		                                           : "");
 		json_array_append_new(uses, json_text(name));
 	}
 	return json_pack("{s:o,s:o,s:o}", "file", json_text(file->binary.path), "targets",
@@ -178,7 +179,7 @@ static void tell_code(struct overview *overview, const struct link_map *map,
 {
 	json_t *list = json_array();
 	array_each (file, map)
-		if (file->binary.code.count)
+		if (binary_code(&file->binary)->count)
 			json_array_append_new(list,
 			                      tell_code_of(overview, file,
 			                                   json_array_size(list) ? "" : "GPU code",
@@ -216,13 +217,14 @@ static bool look_at_file(struct invocation *call, struct overview *overview,
 	if (!link_map_make(&map, path, &env, call->settings.system_root, err))
 		return error_hint(
 		        err,
-		        "name a compiled program or a .so; with no file, 'doctor' examines this machine");
+		        "name a program, a library or an object file; with no file, 'doctor' examines this machine");
 	observe_machine(&observed, &call->context);
 	line(overview, "file", "%s", path);
 	json_object_set_new(overview->json, "file", json_text(path));
 	tell_gpus(overview, &observed.driver);
 	tell_driver(overview, &observed.driver);
-	tell_libraries(overview, &map);
+	if (map.items[0].binary.loadable)
+		tell_libraries(overview, &map);
 	tell_code(overview, &map, &observed.driver);
 	examine(&observed, &map, findings);
 	return true;

@@ -5,35 +5,34 @@
 #include "machine/homes.h"
 #include "machine/releases.h"
 
-static bool runs_on(const struct device_code *code, int sm)
-{
-	auto_free char *target = xasprintf("%d", code->sm);
-	if (code->suffix == 'a')
-		return code->sm == sm;
-	return code->ptx && !code->suffix ? code->sm <= sm : target_for(target, sm) != 0;
-}
-
-const struct device_code *code_for_gpu(const struct binary *binary, int sm)
+static const struct device_code *best_among(const struct device_codes *codes, int sm)
 {
 	const struct device_code *best = NULL;
-	array_each (code, &binary->code)
-		if (runs_on(code, sm) &&
-		    (!best || (best->ptx != code->ptx ? best->ptx : code->sm > best->sm)))
+	array_each (code, codes)
+		if (gpu_code_runs_on(code->target, sm) &&
+		    (!best || gpu_code_preferred(code->target, best->target)))
 			best = code;
 	return best;
 }
 
-char *code_name(const struct device_code *code)
+const struct device_code *code_for_gpu(const struct binary *binary, int sm)
 {
-	return xasprintf("%s_%d%.1s", code->ptx ? "compute" : "sm", code->sm, &code->suffix);
+	return best_among(binary_code(binary), sm);
+}
+
+static void add_names(const struct device_codes *codes, struct strlist *names)
+{
+	for (enum code_kind kind = CODE_MACHINE; kind <= CODE_PTX; kind++)
+		array_each (code, codes) {
+			auto_free char *name = gpu_code_name(code->target);
+			if (code->target.kind == kind)
+				strlist_add_once(names, name);
+		}
 }
 
 void code_names(const struct binary *binary, struct strlist *names)
 {
-	for (int ptx = 0; ptx <= 1; ptx++)
-		array_each (code, &binary->code)
-			if (code->ptx == ptx)
-				strlist_take(names, code_name(code));
+	add_names(binary_code(binary), names);
 }
 
 /* The first release that writes this PTX: 7.x goes with CUDA 11.x, 8.x with 12.x, and so on. 12.6
@@ -59,8 +58,9 @@ static unsigned major_needed(const struct link_map *map)
 	unsigned major = map->items[0].binary.release.part[0];
 	array_each (library, map) {
 		major = major_of(library->name) > major ? major_of(library->name) : major;
-		array_each (code, &library->binary.code)
-			if (code->ptx && release_of_ptx(code->isa).part[0] > major)
+		array_each (code, binary_code(&library->binary))
+			if (code->target.kind == CODE_PTX &&
+			    release_of_ptx(code->isa).part[0] > major)
 				major = release_of_ptx(code->isa).part[0];
 	}
 	return major;
@@ -183,11 +183,36 @@ static void check_mixture(const struct link_map *map, struct findings *out)
 				return;
 }
 
+/* A library may keep each GPU's kernels in source files of their own, so it gets only a warning. */
+static struct finding *check_containers(const struct loaded *file, const struct gpu *gpu,
+                                        struct findings *out)
+{
+	const struct binary *binary = &file->binary;
+	auto_strlist names = { 0 };
+	size_t lacking = 0;
+	array_each (container, &binary->containers) {
+		if (best_among(container, gpu->sm))
+			continue;
+		lacking++;
+		add_names(container, &names);
+	}
+	auto_free char *list = strlist_join(&names, ", ");
+	bool is_library = binary->soname || strstr(path_base(binary->path), ".so");
+	if (!lacking)
+		return NULL;
+	return findings_add(
+	        out, is_library ? SEVERITY_WARNING : SEVERITY_ERROR, "no-code-for-gpu",
+	        "%zu of the %zu source files in %s %s no code for the %s (sm_%d), only %s: those kernels fail with error 209",
+	        lacking, binary->containers.count, file->name, lacking > 1 ? "have" : "has",
+	        gpu->name, gpu->sm, list);
+}
+
 static void check_code(const struct observations *observed, const struct loaded *file,
-                       const struct gpu *gpu, struct findings *out)
+                       bool is_named, const struct gpu *gpu, struct findings *out)
 {
 	const struct device_code *code = code_for_gpu(&file->binary, gpu->sm);
-	struct version release = code && code->ptx ? release_of_ptx(code->isa) : version_of(NULL);
+	struct version release = code && code->target.kind == CODE_PTX ? release_of_ptx(code->isa)
+	                                                               : version_of(NULL);
 	struct finding *finding = NULL;
 	if (!code) {
 		auto_strlist names = { 0 };
@@ -204,6 +229,8 @@ static void check_code(const struct observations *observed, const struct loaded 
 		        "for the %s, %s has only PTX from CUDA %u.%u, which the driver (CUDA %u.%u) cannot compile: error 222",
 		        gpu->name, file->name, release.part[0], release.part[1],
 		        observed->driver.cuda.part[0], observed->driver.cuda.part[1]);
+	} else if (is_named) {
+		finding = check_containers(file, gpu, out);
 	}
 	if (finding)
 		finding_fix(finding, "build it again with -gencode=arch=compute_%d,code=sm_%d",
@@ -232,8 +259,8 @@ static struct version built_with(const struct binary *binary)
 {
 	if (binary->release.count)
 		return binary->release;
-	array_each (code, &binary->code)
-		if (code->ptx && release_of_ptx(code->isa).count)
+	array_each (code, binary_code(binary))
+		if (code->target.kind == CODE_PTX && release_of_ptx(code->isa).count)
 			return release_of_ptx(code->isa);
 	strlist_each (name, &binary->needed)
 		if (major_of(name))
@@ -264,7 +291,7 @@ void examine(const struct observations *observed, const struct link_map *map, st
 {
 	bool uses_cuda = false;
 	array_each (library, map)
-		uses_cuda = uses_cuda || library->binary.code.count ||
+		uses_cuda = uses_cuda || binary_code(&library->binary)->count ||
 		            (library > map->items && cuda_library(library->name));
 	if (!uses_cuda)
 		return;
@@ -278,7 +305,7 @@ void examine(const struct observations *observed, const struct link_map *map, st
 		array_each (gpu, &observed->driver.gpus)
 			if (library->binary.code.count &&
 			    (gpu == observed->driver.gpus.items || gpu[-1].sm != gpu->sm))
-				check_code(observed, library, gpu, out);
+				check_code(observed, library, library == map->items, gpu, out);
 	}
 	check_mixture(map, out);
 	findings_sort(out);

@@ -9,8 +9,6 @@ void examine(const struct observations *observed, const struct link_map *map, st
 
 /* The code that would run on that GPU: machine code before PTX. NULL if there is none. Borrowed. */
 const struct device_code *code_for_gpu(const struct binary *binary, int sm);
-/* As nvcc calls it: sm_90a, or compute_80 for PTX. */
-char *code_name(const struct device_code *code);
 /* Those of all its code, machine code first. */
 void code_names(const struct binary *binary, struct strlist *names);
 

@@ -3,6 +3,7 @@
 #include "base/environ.h"
 #include "base/fs.h"
 #include "machine/homes.h"
+#include "machine/members.h"
 
 enum {
 	MOST_LIBRARIES = 4096,
@@ -151,10 +152,12 @@ bool link_map_make(struct link_map *map, const char *path, const struct strlist 
 {
 	struct loaded *top = array_push(map);
 	top->name = xstrdup(path);
+	if (is_static_library(path))
+		return static_library_read(&top->binary, path, err);
 	if (!binary_read(&top->binary, path, true, err))
 		return false;
 	if (!top->binary.loadable)
-		return error_set(err, "'%s' is neither a program nor a shared library", path);
+		return true;
 
 	struct search search = { .map = map, .env = env, .system_root = system_root };
 	auto_free char *cache = path_join(system_root, "etc/ld.so.cache");

@@ -85,6 +85,8 @@ static void judge_release(struct observations *observed)
 	bool may_run = toolkit->composed || !workspace_owns(observed->workspace, toolkit->path);
 	observed->targets = may_run ? toolkit_targets(toolkit, &observed->guarded) : NULL;
 	release_findings(toolkit->version, observed->targets, &observed->driver, &observed->shared);
+	if (project_retargets(&observed->selection.project))
+		release_allow_ptx(&observed->shared);
 	if (release_outruns_driver(toolkit->version, &observed->driver) &&
 	    !findings_get(&observed->shared, "driver-too-old"))
 		release_ptx_finding(toolkit->version, &observed->driver, &observed->shared);
@@ -158,12 +160,27 @@ static void find_compiler(struct observations *observed)
 		compiler_copy(&observed->compiler, &observed->pairing.compiler);
 }
 
+/* A front is its toolkit under another name, and the rules know the toolkit's own. */
+static void look_behind_front(struct strlist *env)
+{
+	auto_strlist dirs = { 0 };
+	strlist_words(&dirs, env_get(env, "PATH"), ":");
+	strlist_each (dir, &dirs) {
+		auto_free char *front = path_parent(dir);
+		auto_free char *link = path_join(front, FRONT_ORIGIN);
+		auto_free char *home = path_read_link(link);
+		for (size_t i = 0; home && i < env->count; i++)
+			str_replace(&env->items[i], str_substitute(env->items[i], front, home));
+	}
+}
+
 void observe_machine(struct observations *observed, struct context *context)
 {
 	const struct settings *settings = context->settings;
 	observed->context = context;
 	observed->settings = settings;
 	env_load(&observed->env);
+	look_behind_front(&observed->env);
 	observed->workspace = context_workspace(context);
 	workspace_guard(observed->workspace, &observed->env, &observed->guarded);
 	driver_probe(&observed->driver, &observed->guarded);

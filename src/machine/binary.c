@@ -106,23 +106,38 @@ static bool read_dynamic(struct binary *binary, const struct file *file)
 	return segments != NULL;
 }
 
-static void add_code(struct binary *binary, const struct fatbin_entry *entry)
+static void add_code(struct device_codes *codes, const struct device_code *code)
+{
+	array_each (known, codes) {
+		if (!gpu_code_equal(known->target, code->target))
+			continue;
+		if (version_compare(code->isa, known->isa) > 0)
+			known->isa = code->isa;
+		return;
+	}
+	*array_push(codes) = *code;
+}
+
+static void add_entry(struct device_codes *codes, const struct fatbin_entry *entry)
 {
 	if ((entry->kind != KIND_PTX && entry->kind != KIND_MACHINE_CODE) || entry->sm > 999)
 		return;
-	struct device_code code = {
-		entry->kind == KIND_PTX, (int)entry->sm, 0, { { entry->major, entry->minor }, 2 }
-	};
+	struct device_code code = { { entry->kind == KIND_PTX ? CODE_PTX : CODE_MACHINE,
+		                      (int)entry->sm, 0 },
+		                    { { entry->major, entry->minor }, 2 } };
 	if (entry->flags & (FLAG_ONE_GPU | FLAG_FAMILY))
-		code.suffix = entry->flags & FLAG_ONE_GPU ? 'a' : 'f';
-	array_each (known, &binary->code) {
-		if (known->ptx != code.ptx || known->sm != code.sm || known->suffix != code.suffix)
-			continue;
-		if (version_compare(code.isa, known->isa) > 0)
-			known->isa = code.isa;
-		return;
-	}
-	*array_push(&binary->code) = code;
+		code.target.suffix = entry->flags & FLAG_ONE_GPU ? 'a' : 'f';
+	add_code(codes, &code);
+}
+
+/* Each function has a section of its own. Code that is large or compressed is taken to have one. */
+static bool has_no_function(const struct file *file, uint64_t at, uint64_t size)
+{
+	static const char section[] = ".text.";
+	char code[16384];
+	return size >= sizeof(Elf64_Ehdr) && size <= sizeof(code) &&
+	       read_at(file, at, code, size) && memcmp(code, ELFMAG, SELFMAG) == 0 &&
+	       !memmem(code, size, section, strlen(section));
 }
 
 /* Machine code is an ELF file of its own, unless it is compressed. Its older form has the release
@@ -146,12 +161,32 @@ static struct version release_of_code(const struct file *file, uint64_t at, uint
 	return version_of(note ? note + strlen(words) : NULL);
 }
 
-static bool has_machine_code(const struct binary *binary)
+static void read_container(struct binary *binary, const struct file *file, uint64_t at,
+                           uint64_t end)
 {
-	array_each (code, &binary->code)
-		if (!code->ptx)
-			return true;
-	return false;
+	struct device_codes codes = { 0 };
+	struct fatbin_entry entry;
+	size_t pieces = 0;
+	size_t empty_pieces = 0;
+	for (; at < end && read_at(file, at, &entry, sizeof(entry)) &&
+	       entry.header_size >= sizeof(entry) && entry.size <= end - at;
+	     at += entry.header_size + entry.size) {
+		add_entry(&codes, &entry);
+		if (entry.kind != KIND_MACHINE_CODE)
+			continue;
+		if (!binary->has_machine_code)
+			binary->release = release_of_code(file, at + entry.header_size, entry.size);
+		binary->has_machine_code = true;
+		pieces++;
+		empty_pieces += has_no_function(file, at + entry.header_size, entry.size);
+	}
+	bool is_empty = !codes.count || (pieces && empty_pieces == pieces);
+	array_each (code, &codes)
+		add_code(is_empty ? &binary->empty_code : &binary->code, code);
+	if (is_empty)
+		free(codes.items);
+	else
+		*array_push(&binary->containers) = codes;
 }
 
 /* A section is a row of containers, one for each source file, perhaps with padding between. */
@@ -168,17 +203,8 @@ static void read_fatbins(struct binary *binary, const struct file *file, const E
 			at += 8;
 			continue;
 		}
-		struct fatbin_entry entry;
 		uint64_t end = at + header.header_size + header.size;
-		for (at += header.header_size;
-		     at < end && read_at(file, at, &entry, sizeof(entry)) &&
-		     entry.header_size >= sizeof(entry) && entry.size <= end - at;
-		     at += entry.header_size + entry.size) {
-			if (entry.kind == KIND_MACHINE_CODE && !has_machine_code(binary))
-				binary->release =
-				        release_of_code(file, at + entry.header_size, entry.size);
-			add_code(binary, &entry);
-		}
+		read_container(binary, file, at + header.header_size, end);
 		at = end;
 	}
 }
@@ -205,13 +231,37 @@ static bool read_sections(struct binary *binary, const struct file *file)
 	auto_free char *names = read_table(file, table->sh_offset, table->sh_size);
 	for (size_t i = 0; names && i < count; i++) {
 		const Elf64_Shdr *section = &sections[i];
-		if (section->sh_name < table->sh_size &&
-		    str_eq(names + section->sh_name, ".nv_fatbin"))
+		/* A program keeps the code for a device link too, but never runs it. */
+		const char *name =
+		        section->sh_name < table->sh_size ? names + section->sh_name : "";
+		if (str_eq(name, ".nv_fatbin") ||
+		    (!binary->loadable && str_eq(name, "__nv_relfatbin")))
 			read_fatbins(binary, file, section);
 		if (!binary->loadable && section->sh_type == SHT_SYMTAB && section->sh_link < count)
 			binary->has_main = defines_main(file, section, &sections[section->sh_link]);
 	}
 	return names != NULL;
+}
+
+static bool read_header(struct file *file)
+{
+	const unsigned char *ident = file->header.e_ident;
+	return read_at(file, 0, &file->header, sizeof(file->header)) &&
+	       memcmp(ident, ELFMAG, SELFMAG) == 0 && ident[EI_CLASS] == ELFCLASS64 &&
+	       ident[EI_DATA] == ELFDATA2LSB;
+}
+
+void binary_add_code_of(struct binary *binary, int fd)
+{
+	struct stat st;
+	struct file file = { .fd = fd, .size = fstat(fd, &st) == 0 ? (uint64_t)st.st_size : 0 };
+	if (read_header(&file))
+		read_sections(binary, &file);
+}
+
+const struct device_codes *binary_code(const struct binary *binary)
+{
+	return binary->code.count ? &binary->code : &binary->empty_code;
 }
 
 bool binary_read(struct binary *binary, const char *path, bool with_code, struct error *err)
@@ -225,10 +275,7 @@ bool binary_read(struct binary *binary, const char *path, bool with_code, struct
 	if (fd < 0)
 		return error_errno(err, "cannot read '%s'", path);
 	struct file file = { .fd = fd, .size = (uint64_t)st.st_size };
-	const unsigned char *ident = file.header.e_ident;
-	if (!read_at(&file, 0, &file.header, sizeof(file.header)) ||
-	    memcmp(ident, ELFMAG, SELFMAG) != 0 || ident[EI_CLASS] != ELFCLASS64 ||
-	    ident[EI_DATA] != ELFDATA2LSB)
+	if (!read_header(&file))
 		return error_set(err, "'%s' is not a 64-bit ELF file", path);
 
 	binary->path = xstrdup(path);
@@ -251,7 +298,11 @@ void binary_release(struct binary *binary)
 	free(binary->soname);
 	free(binary->rpath);
 	free(binary->runpath);
+	array_each (container, &binary->containers)
+		free(container->items);
+	free(binary->containers.items);
 	free(binary->code.items);
+	free(binary->empty_code.items);
 	strlist_release(&binary->needed);
 	*binary = (struct binary){ 0 };
 }

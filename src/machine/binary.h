@@ -4,12 +4,17 @@
 
 #include "base/error.h"
 #include "base/version.h"
+#include "machine/gpu_code.h"
 
 struct device_code {
-	bool ptx;
-	int sm;
-	char suffix;        /* 'a' for that one GPU, 'f' for its family, or 0 */
+	struct gpu_code target;
 	struct version isa; /* of PTX */
+};
+
+/* Without repeats. */
+struct device_codes {
+	struct device_code *items;
+	size_t count;
 };
 
 struct binary {
@@ -19,10 +24,15 @@ struct binary {
 	bool has_main; /* known of an object file only */
 	struct strlist needed;
 	char *soname, *rpath, *runpath; /* may be NULL */
+	/* The code of each source file that has kernels. A link adds a container with none, for its
+	 * own target; such a one counts only where there is no other. */
 	struct {
-		struct device_code *items;
+		struct device_codes *items;
 		size_t count;
-	} code;                 /* without repeats */
+	} containers;
+	struct device_codes code;       /* of all of those */
+	struct device_codes empty_code; /* of the containers that have no kernel */
+	bool has_machine_code;
 	struct version release; /* of the toolkit that made its first machine code, if that says */
 };
 #define auto_binary CLEANUP(binary_release) struct binary
@@ -32,4 +42,8 @@ struct binary {
 bool binary_read(struct binary *binary, const char *path, bool with_code, struct error *err);
 /* The same for a file that may well be missing, or of another kind. */
 bool binary_try_read(struct binary *binary, const char *path, bool with_code);
+/* Adds the GPU code of an open object file. A file of another kind adds nothing. */
+void binary_add_code_of(struct binary *binary, int fd);
+/* What the file is shown to hold: `code`, or if that is empty `empty_code`. */
+const struct device_codes *binary_code(const struct binary *binary);
 void binary_release(struct binary *binary);

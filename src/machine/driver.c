@@ -82,6 +82,13 @@ void driver_probe(struct driver *driver, const struct strlist *env)
 		driver->trouble = xasprintf("asking it ended with status %d", probe.status);
 }
 
+void driver_copy_gpus(struct driver *to, const struct driver *from)
+{
+	to->cuda = from->cuda;
+	array_each (gpu, &from->gpus)
+		*array_push(&to->gpus) = (struct gpu){ xstrdup(gpu->name), gpu->sm };
+}
+
 void driver_release(struct driver *driver)
 {
 	free(driver->library);

@@ -32,6 +32,8 @@ struct driver {
 
 /* Asks in a child process with that environment and a time limit. */
 void driver_probe(struct driver *driver, const struct strlist *env);
+/* Copies the GPUs and the CUDA that it supports. `to` is empty. */
+void driver_copy_gpus(struct driver *to, const struct driver *from);
 void driver_release(struct driver *driver);
 
 /* Says why the driver is not ready, if it is not. */

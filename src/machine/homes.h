@@ -12,6 +12,9 @@ char *home_of_program(const char *program);
 /* The toolkit that a library's directory belongs to; NULL for any other directory. */
 char *home_of_library_dir(const char *dir);
 
+/* In a toolkit's front (see nvcc/stand_in.h), a link to the toolkit. */
+#define FRONT_ORIGIN ".cudaenv-front"
+
 bool home_has_compiler(const char *home);
 bool home_has_runtime(const char *home);
 /* Such as "12.4"; "" if the directory does not say. */

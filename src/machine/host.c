@@ -51,6 +51,14 @@ char *platform_target(const char *platform, struct version release)
 	return xasprintf("%s-linux", platform_of_archives(platform, release) + strlen("linux-"));
 }
 
+bool platform_is_native(const char *platform)
+{
+	struct utsname host;
+	uname(&host);
+	return !platform || str_ends(platform, host.machine) ||
+	       (str_eq(platform, "linux-sbsa") && str_eq(host.machine, "aarch64"));
+}
+
 struct version host_glibc(void)
 {
 	return version_of(gnu_get_libc_version());

@@ -14,6 +14,9 @@ char *platform_target(const char *platform, struct version release);
 /* From CUDA 13, Jetson has no archives of its own. Borrowed. */
 const char *platform_of_archives(const char *platform, struct version release);
 
+/* Whether programs for that platform run on this processor. NULL is this machine's own. */
+bool platform_is_native(const char *platform);
+
 struct version host_glibc(void);
 /* The major version of the gcc whose libstdc++ programs load here; 0 if that is not known. */
 int host_libstdcxx(void);

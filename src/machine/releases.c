@@ -135,6 +135,19 @@ void release_findings(struct version release, const char *targets, const struct 
 	}
 }
 
+void release_allow_ptx(struct findings *findings)
+{
+	array_each (finding, findings) {
+		if (!str_eq(finding->code, "gpu-too-new"))
+			continue;
+		finding->severity = SEVERITY_WARNING;
+		str_replace(&finding->message, xasprintf("%s: " PTX_COSTS, finding->message));
+		str_replace(&finding->fix,
+		            xasprintf("'retarget = true' adds the PTX to a build; or %s",
+		                      finding->fix));
+	}
+}
+
 void release_ptx_finding(struct version release, const struct driver *driver, struct findings *out)
 {
 	auto_free char *wanted = version_text(release, 2);

@@ -22,6 +22,11 @@ struct version release_of_driver(struct version driver);
 /* Adds driver-too-old, gpu-too-new and gpu-too-old where they hold. NULL targets are looked up. */
 void release_findings(struct version release, const char *targets, const struct driver *driver,
                       struct findings *out);
+/* Makes each gpu-too-new a warning that says what PTX costs: such a GPU still runs the PTX of the
+ * older release. */
+void release_allow_ptx(struct findings *findings);
+#define PTX_COSTS                                                                                  \
+	"the driver compiles its PTX when a program first starts, the GPU's newer features go unused, and libraries without PTX, such as cuDNN and NCCL, may not work"
 /* Whether the driver is too old to compile this release's PTX. */
 bool release_outruns_driver(struct version release, const struct driver *driver);
 /* Adds ptx-jit-unavailable, for a release that outruns the driver. */

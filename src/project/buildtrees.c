@@ -178,6 +178,9 @@ static bool is_stale(const struct build_tree *tree, const struct toolkit *toolki
 	     tree->version.part[1] != toolkit->version.part[1]))
 		return true;
 
+	auto_free char *behind_front = tree->home ? path_join(tree->home, FRONT_ORIGIN) : NULL;
+	if (behind_front && path_same(behind_front, toolkit->path))
+		return false;
 	const char *origin = toolkit->record.origin;
 	/* In conda's layout, CMake takes targets/x86_64-linux for the toolkit. */
 	auto_free char *home = tree->home ? path_resolve(tree->home) : NULL;

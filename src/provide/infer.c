@@ -188,7 +188,10 @@ static bool write_down(const struct inference *inference, struct error *err)
 	return offer(draft, "version", inference->choice.version, reason, err) &&
 	       offer(draft, "profile", "minimal", NULL, err) && add_components(inference, err) &&
 	       add_libraries(inference, err) && add_arch(inference, err) &&
-	       add_redirect(inference, err);
+	       add_redirect(inference, err) &&
+	       offer(draft, "retarget", "true",
+	             "mends nvcc's targets for the GPU at hand; false leaves the build's flags alone",
+	             err);
 }
 
 bool draft_infer(struct draft *draft, struct context *context, enum source_id source,

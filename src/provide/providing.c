@@ -1,6 +1,7 @@
 #include "provide/providing.h"
 
 #include "base/report.h"
+#include "install/renewing.h"
 #include "provide/infer.h"
 
 bool provide_inferred(struct transaction *transaction, struct context *context, struct error *err)
@@ -108,6 +109,12 @@ bool session_provide(struct session *session, struct context *context, enum proo
 {
 	if (!provide(session, context, proof, err))
 		return false;
+	if (session->selection.toolkit.name &&
+	    toolkit_try_renew(&session->selection.toolkit, context->settings)) {
+		struct toolkit *toolkit = &session->selection.toolkit;
+		auto_free char *name = xstrdup(toolkit->name);
+		toolkit_open(toolkit, context->settings->root, name);
+	}
 	lend_wheels(context, &session->selection.project, &session->selection.toolkit);
 	return true;
 }

@@ -53,6 +53,8 @@ void session_release(struct session *session)
 	strlist_release(&session->base);
 	activated_release(&session->active);
 	compiler_release(&session->compiler);
+	driver_release(&session->driver);
+	policy_release(&session->policy);
 }
 
 struct toolkit_use session_use(const struct session *session)
@@ -121,20 +123,50 @@ static bool find_pairing(const struct session *session, struct verdict *verdict,
 	return recalled;
 }
 
+static void make_policy(struct session *session, const struct verdict *verdict)
+{
+	const struct selection *selection = &session->selection;
+	bool needs_gpus = session->building || project_retargets(&selection->project);
+	compiler_copy(&session->compiler, &verdict->pairing.compiler);
+	driver_copy_gpus(&session->driver, session->unproven && needs_gpus
+	                                           ? context_driver(session->context)
+	                                           : &verdict->driver);
+	if (needs_gpus)
+		policy_make(&session->policy, &selection->project, &selection->toolkit,
+		            verdict->targets, &session->driver, session->compiler.cxx);
+}
+
+/* NULL unless the toolkit lacks the stand-in, and its calls are to be mended or recorded. */
+static char *provide_front(const struct session *session)
+{
+	const struct toolkit *toolkit = &session->selection.toolkit;
+	bool retargets = policy_retargets(&session->policy);
+	if (toolkit_has_stand_in(toolkit) || !(retargets || session->building))
+		return NULL;
+	auto_error err = { 0 }; /* Without 'retarget', the build only goes unrecorded. */
+	char *front = front_make(session->settings->root, toolkit, &err);
+	if (!front && retargets)
+		report(REPORT_WARNING, "'retarget' has no effect on CUDA %s: %s", toolkit->name,
+		       err.message);
+	return front;
+}
+
 void session_activate(struct session *session, bool validating)
 {
 	const struct selection *selection = &session->selection;
 	if (selection->toolkit.name) {
 		auto_verdict verdict = { 0 };
 		session->unproven = !find_pairing(session, &verdict, validating);
-		compiler_copy(&session->compiler, &verdict.pairing.compiler);
+		make_policy(session, &verdict);
 		auto_error broken = { 0 };
 		auto_free char *nvcc = toolkit_program(&selection->toolkit, "nvcc", &broken);
 		auto_free char *unmet = nvcc ? NULL : error_text(&broken);
+		auto_free char *front = nvcc ? provide_front(session) : NULL;
 		activate(&session->active,
 		         &(struct activation){ session->settings, &selection->toolkit,
 		                               &selection->project, &verdict.pairing, unmet,
-		                               session->building, session->context->command },
+		                               session->building, session->context->command,
+		                               &session->policy, front },
 		         &session->base);
 	} else {
 		env_copy(&session->active.env, &session->base);

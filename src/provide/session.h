@@ -12,9 +12,12 @@ struct session {
 	struct selection selection;
 	struct strlist base; /* ours, with no toolkit active */
 	struct activated active;
-	struct compiler compiler; /* the host compiler that activating chose; may be none */
-	bool building;            /* as in struct activation */
-	bool unproven;            /* the active toolkit has no verdict on this host */
+	/* What activating went by. */
+	struct compiler compiler; /* the host compiler; may be none */
+	struct driver driver;     /* only its GPUs and its CUDA */
+	struct policy policy;
+	bool building; /* as in struct activation */
+	bool unproven; /* the active toolkit has no verdict on this host */
 	/* If not NULL, warnings about the project's `arch` are added here, and not reported. */
 	struct strlist *arch_warnings;
 };

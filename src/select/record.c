@@ -182,6 +182,7 @@ bool record_read(struct record *record, const char *home, struct error *err)
 		                         ARRAY_SIZE(glibc_fixes)),
 	};
 	str_to_u64(rows_get(&rows, "size"), &record->size);
+	record->stand_in = str_to_int(str_or(rows_get(&rows, "stand_in"), ""));
 	strlist_words(&record->parts, rows_get(&rows, "parts"), " ");
 	array_each (row, &rows)
 		if (str_eq(row->items[0], "component"))
@@ -238,6 +239,8 @@ char *record_text(const struct record *record)
 		          formats[item->format]);
 	}
 	write_if_set(&text, "glibc_fix", glibc_fixes[record->glibc_fix]);
+	if (record->stand_in)
+		strbuf_printf(&text, "stand_in\t%d\n", record->stand_in);
 	return strbuf_detach(&text);
 }
 
@@ -251,7 +254,8 @@ void record_copy(struct record *to, const struct record *from)
 		               .origin = xstrdup(from->origin),
 		               .path = xstrdup(from->path),
 		               .size = from->size,
-		               .glibc_fix = from->glibc_fix };
+		               .glibc_fix = from->glibc_fix,
+		               .stand_in = from->stand_in };
 	strlist_merge(&to->parts, &from->parts);
 	components_append(&to->components, &from->components);
 }

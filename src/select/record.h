@@ -59,6 +59,7 @@ struct record {
 	char *path;   /* the adopted toolkit that is used in place, or NULL */
 	uint64_t size;
 	enum glibc_fix glibc_fix;
+	int stand_in; /* the revision of the program at its bin/nvcc; 0 if that is NVIDIA's own */
 };
 #define auto_record CLEANUP(record_release) struct record
 

@@ -1,17 +1,12 @@
 #include "store/compose.h"
 
-#include "activate/activate.h"
 #include "base/fs.h"
-
-#include "machine/compilers.h"
 #include "machine/host.h"
+#include "nvcc/stand_in.h"
 #include "select/root.h"
 #include "store/fittings.h"
 #include "store/inspect.h"
 #include "store/mend.h"
-
-/* nvcc calls itself by its name up to the dot. */
-#define REAL_NVCC "bin/nvcc.real"
 
 struct composer {
 	struct store *store;
@@ -31,37 +26,31 @@ static char *edited_text(struct composer *composer, const char *placed, const ch
 	        str_matches("*/include/crt/math_functions.h */include/crt/math_functions.hpp",
 	                    placed) &&
 	        composer->store->settings->glibc_fix;
-	bool is_profile = str_eq(placed, "bin/nvcc.profile");
-	if (is_profile && plain_profile)
-		return mend_profile(mend_plain_profile(composer->layout.toolkit));
-	auto_free char *text = is_math || is_profile || str_ends(placed, ".pc")
-	                               ? fs_read_text(source, 16 << 20)
-	                               : NULL;
+	if (plain_profile && str_eq(placed, "bin/nvcc.profile"))
+		return xstrdup(mend_plain_profile(composer->layout.toolkit));
+	auto_free char *text =
+	        is_math || str_ends(placed, ".pc") ? fs_read_text(source, 16 << 20) : NULL;
 	if (!text)
 		return NULL;
 	if (!is_math)
-		return is_profile ? mend_profile(text)
-		                  : mend_pkgconfig(text, composer->home, composer->layout.target);
+		return mend_pkgconfig(text, composer->home, composer->layout.target);
 	char *mended = mend_math_header(text, composer->layout.toolkit);
 	composer->mended = composer->mended || mended;
 	return mended;
 }
 
-/* Where activation cannot name the host compiler among nvcc's flags, it has to be first on nvcc's
- * PATH. */
-static void make_way_for_script(const struct composer *composer, char **placed)
+/* The stand-in is a program for this processor, so a tree for another keeps NVIDIA's nvcc. */
+static void make_way_for_stand_in(const struct composer *composer, char **placed)
 {
-	struct version release = composer->layout.toolkit;
-	bool has_blank = strpbrk(composer->home, " \t") && !nvcc_reads_ccbin_variable(release);
-	if (str_eq(*placed, "bin/nvcc") && (!nvcc_reads_flag_variables(release) || has_blank))
+	if (str_eq(*placed, "bin/nvcc") && platform_is_native(composer->recipe->record.platform))
 		str_replace(placed, xstrdup(REAL_NVCC));
 }
 
-static bool add_nvcc_script(struct tree *tree, struct error *err)
+static bool add_stand_in(struct tree *tree, struct error *err)
 {
-	static const char script[] = "#!/bin/sh\nPATH=${" HOST_PATH_VARIABLE
-	                             "-}$PATH\nexec \"${0%/*}/nvcc.real\" \"$@\"\n";
-	return !tree_has(tree, REAL_NVCC) || tree_add_text(tree, "bin/nvcc", true, script, err);
+	auto_free char *program = path_helper(STAND_IN_PROGRAM);
+	return !tree_has(tree, REAL_NVCC) || tree_has(tree, "bin/nvcc") ||
+	       tree_add_copy(tree, "bin/nvcc", program, err);
 }
 
 bool compose_stored_file(struct store *store, struct tree *tree, const char *path,
@@ -78,7 +67,7 @@ static bool add_entry(struct composer *composer, const struct component *compone
 	struct tree *tree = composer->tree;
 	const struct placement *placement = composer->placement_of(component);
 	auto_free char *placed = placement->place(&composer->layout, component, entry->path);
-	make_way_for_script(composer, &placed);
+	make_way_for_stand_in(composer, &placed);
 	/* Components repeat some files; the first one's stays. */
 	if (!placed || !path_is_plain(placed) || tree_has(tree, placed))
 		return true;
@@ -138,8 +127,11 @@ static bool add_view(struct composer *composer, struct error *err)
 		auto_free char *placed = strchr(link->path, '/') ? layout_place(&composer->layout,
 		                                                                &whole, link->path)
 		                                                 : xstrdup(link->path);
-		make_way_for_script(composer, &placed);
-		if (!placed || tree_has(composer->tree, placed))
+		/* An adopted toolkit may be another root's, with a stand-in of its own. */
+		auto_free char *behind = xasprintf("%s.real", link->source);
+		bool is_stand_in = str_eq(placed, "bin/nvcc") && path_exists(behind);
+		make_way_for_stand_in(composer, &placed);
+		if (!placed || is_stand_in || tree_has(composer->tree, placed))
 			continue;
 		auto_free char *text =
 		        edited_text(composer, placed, link->source, recipe->plain_profile);
@@ -217,7 +209,7 @@ bool compose(struct store *store, const struct recipe *recipe, placement_finder 
 	array_each (component, &recipe->record.components)
 		if (!add_component(&composer, component, err))
 			return false;
-	if (!add_view(&composer, err) || !add_nvcc_script(&tree, err) ||
+	if (!add_view(&composer, err) || !add_stand_in(&tree, err) ||
 	    !fittings_add(&tree, &composer.layout, recipe, composer.lacks_pkgconfig ? home : NULL,
 	                  err) ||
 	    !compose_keep_users_files(&tree, home, restore, err))
@@ -225,6 +217,7 @@ bool compose(struct store *store, const struct recipe *recipe, placement_finder 
 
 	struct record record = recipe->record;
 	record.glibc_fix = store->settings->glibc_fix ? GLIBC_FIX_UNNEEDED : GLIBC_FIX_OFF;
+	record.stand_in = tree_has(&tree, REAL_NVCC) ? STAND_IN_REVISION : 0;
 	if (composer.mended)
 		record.glibc_fix = GLIBC_FIX_APPLIED;
 	return compose_publish(store, &tree, &record, home, err);

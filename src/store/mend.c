@@ -1,6 +1,5 @@
 #include "store/mend.h"
 
-#include "activate/activate.h"
 #include "machine/glibc.h"
 
 #include <ctype.h>
@@ -48,12 +47,6 @@ const char *mend_plain_profile(struct version toolkit)
 		return PLAIN_PROFILE;
 	return PLAIN_PROFILE
 	        "SYSTEM_INCLUDES += \"-isystem\" \"$(TOP)/$(_TARGET_DIR_)/include/cccl\" $(_SPACE_)\n";
-}
-
-char *mend_profile(const char *text)
-{
-	/* += prepends. The variable is empty, or ends with its own colon. */
-	return xasprintf("%s\nPATH += $(" HOST_PATH_VARIABLE ")\n", text);
 }
 
 /* Where the specifier goes, if the line declares or defines one of these C functions without

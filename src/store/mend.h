@@ -9,8 +9,6 @@ char *mend_pkgconfig(const char *text, const char *home, const char *target);
 
 /* An nvcc.profile for the classic layout, for toolkits whose own expects another. */
 const char *mend_plain_profile(struct version toolkit);
-/* The profile, also obeying the variable by which activation names the host compiler. */
-char *mend_profile(const char *text);
 
 /* crt/math_functions.h or .hpp, with the functions that newer glibcs also declare made to agree
  * with them, on those glibcs only. NULL if the toolkit needs no such edit. */

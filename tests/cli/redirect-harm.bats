@@ -32,6 +32,7 @@ within() { cudaenv exec --no-check bash -c "$1"; }
 		cc -g -pthread -fsanitize=$kind -fno-sanitize-recover=all -fno-delete-null-pointer-checks -fno-sanitize=nonnull-attribute \
 			-I"$TEST_SOURCE/src" "$LIB/bystander.c" "$TEST_SOURCE"/shims/redirect/*.c -o bystander -ldl ||
 			unavailable "gcc has no -fsanitize=$kind"
+		unset ASAN_OPTIONS UBSAN_OPTIONS # Their log directory would be made before the library can run.
 		# ThreadSanitizer may not start where addresses are randomised widely.
 		local fixed=(setarch -R)
 		"${fixed[@]}" true 2>/dev/null || fixed=()

@@ -12,7 +12,7 @@ number=$((${release%%.*} * 1000 + ${minor%%.*} * 10))
 case $1 in
 --version) echo "Cuda compilation tools, release ${release%.*}, V$release" && exit ;;
 --list-gpu-code) for sm in $targets; do echo "sm_$sm"; done && exit ;;
---show) echo "$0" && exec env ;;
+--show) echo "${0%.real}" && exec env ;;
 --exit) exit "$2" ;;
 esac
 

@@ -1,0 +1,110 @@
+/* Why a call of nvcc failed: judge_failed_call() and judge_failure() of judge.h. */
+#include "base/path.h"
+#include "build/tally.h"
+
+static bool same_work(const struct recorded_call *a, const struct recorded_call *b)
+{
+	auto_free char *first = strlist_join(a->sources.count ? &a->sources : &a->outputs, "\n");
+	auto_free char *second = strlist_join(b->sources.count ? &b->sources : &b->outputs, "\n");
+	return str_eq(first, second);
+}
+
+const struct recorded_call *judge_failed_call(const struct journal *journal)
+{
+	array_each (call, journal) {
+		bool counts = call->status && !call->is_silenced;
+		for (const struct recorded_call *later = call + 1;
+		     counts && later < journal->items + journal->count; later++)
+			counts = later->status || later->phase != call->phase ||
+			         !same_work(call, later);
+		if (counts)
+			return call;
+	}
+	return NULL;
+}
+
+static const struct image *first_lacking(const struct judged_build *build,
+                                         const struct recorded_call *call)
+{
+	array_each (image, &call->built)
+		if (build->policy->targets.count &&
+		    !(policy_toolkit_has(build->policy, image->from) &&
+		      policy_toolkit_has(build->policy, image->code)))
+			return image;
+	return NULL;
+}
+
+static struct finding *cause_named(struct findings *causes, const char *code)
+{
+	array_each (cause, causes)
+		if (str_eq(cause->code, code))
+			return cause;
+	return NULL;
+}
+
+/* Another release is the better cure, where there is one: it changes nothing in the program. */
+static void blame_target(const struct judged_build *build, const struct recorded_call *failed,
+                         struct findings *causes)
+{
+	const struct image *image = first_lacking(build, failed);
+	if (!image)
+		return;
+	struct finding *cause = cause_named(causes, "wrong-release");
+	auto_free char *name = gpu_code_name(image->code);
+	if (!cause)
+		cause = findings_add(causes, SEVERITY_ERROR, "wrong-release",
+		                     "the build asks for %s, which CUDA %s lacks", name,
+		                     build->setup->toolkit->name);
+	bool can_be_mended = !image->from.suffix && failed->phase != PHASE_ONE_TARGET;
+	if (!cause->remedy.count && can_be_mended && !policy_retargets(build->policy))
+		cure_by_retargeting(cause, build, "retarget=true");
+	else if (str_empty(cause->fix))
+		finding_fix(cause, "change that flag, or choose a release that has the target");
+}
+
+/* Whether an error is about something that only later targets have. */
+static bool misses_newer_feature(const char *output)
+{
+	static const char features[] =
+	        "*bfloat16* *half* *atomicAdd* *atomicCAS* *wmma* *__dp[24]a* *__nanosleep* *__match_a* "
+	        "*__reduce_* *__hadd* *__hmul* *__hfma* *requires?.target* *only?supported?for?sm_*";
+	auto_strlist lines = { 0 };
+	strlist_words(&lines, output, "\n");
+	strlist_each (line, &lines)
+		if (strstr(line, "error") && str_matches(features, strstr(line, "error")))
+			return true;
+	return false;
+}
+
+static void blame_default_target(const struct judged_build *build,
+                                 const struct recorded_call *failed, const char *output,
+                                 struct findings *causes)
+{
+	const struct policy *policy = build->policy;
+	int usual = policy_default_target(policy);
+	if (failed->built_shorthand != SHORTHAND_DEFAULT || !failed->sources.count ||
+	    !policy->gpus.count || policy->gpus.items[0] <= usual || !misses_newer_feature(output))
+		return;
+	auto_free char *title = gpu_title(build, policy->gpus.items[0]);
+	cure_by_retargeting(
+	        findings_add(
+	                causes, SEVERITY_ERROR, "default-target",
+	                "nvcc got no -arch for %s, so it built for sm_%d and not for %s, and lacks the newer functions",
+	                path_base(failed->sources.items[0]), usual, title),
+	        build,
+	        policy->arch.count         ? "retarget=true"
+	        : policy_retargets(policy) ? "arch=native"
+	                                   : "retarget=true arch=native");
+}
+
+void judge_failure(const struct judged_build *build, const struct recorded_call *failed,
+                   const char *output, struct findings *causes)
+{
+	blame_target(build, failed, causes);
+	struct finding *compiler = cause_named(causes, "host-compiler");
+	if (compiler && !compiler->remedy.count && failed->host_compiler &&
+	    !policy_retargets(build->policy))
+		cure_by_retargeting(compiler, build, "retarget=true");
+	if (!causes->count)
+		blame_default_target(build, failed, output, causes);
+}
