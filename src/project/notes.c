@@ -12,6 +12,7 @@ enum {
 	MOST_TESTED = 64,
 	MOST_SKIPPED = 20,
 	RANK_EXAMPLE = 1000,
+	LAST_LOCKSTEP_TARGET = 62,
 };
 
 char *lines_next(struct lines *lines, struct file *file, bool joined)
@@ -87,15 +88,16 @@ void note_skipped(const struct file *file, const char *why)
 		strlist_add(skipped, "skipping more files than can be named");
 }
 
-void note_limit(const struct file *file, struct spec allowed, bool hard_below_top,
+void note_limit(const struct file *file, struct spec allowed, enum firmness firmness,
                 const char *format, ...)
 {
 	struct project_facts *facts = file->reading->facts;
 	if (file->certainty < MAYBE || allowed.kind != SPEC_RANGE ||
 	    (file->is_example && file->reading->has_main_sources))
 		return;
-	bool hard = file->certainty == CERTAIN && !file->is_example &&
-	            !file->of_unused_build_system && (hard_below_top || !file->depth);
+	bool binds_here = firmness == BINDS_ANYWHERE || (firmness == BINDS_AT_TOP && !file->depth);
+	bool hard = binds_here && file->certainty == CERTAIN && !file->is_example &&
+	            !file->of_unused_build_system;
 	int rank = hard ? 0
 	                : 1 + 2 * file->depth + (file->certainty != CERTAIN) +
 	                           RANK_EXAMPLE * file->is_example;
@@ -115,21 +117,32 @@ void note_limit(const struct file *file, struct spec allowed, bool hard_below_to
 	va_end(args);
 }
 
+static void prefer_releases_before(const struct file *file, struct version dropped,
+                                   const char *targets)
+{
+	auto_free char *release = version_text(dropped, 2);
+	auto_free char *text = xasprintf("<%s", release);
+	note_limit(file, spec_of(text), BINDS_NOWHERE, "builds for %s, which %s dropped", targets,
+	           release);
+}
+
+/* A target rules no release out, since retargeting mends it. But it dates the project. */
 void note_target(const struct file *file, int sm, char suffix)
 {
 	struct target_span span = target_span(sm, suffix);
+	auto_free char *name = xasprintf("sm_%d", sm);
 	if (!file->is_example)
 		note_first(file, &file->reading->facts->names_target, "names its targets");
-	if (span.dropped.count) {
-		auto_free char *release = version_text(span.dropped, 2);
-		auto_free char *text = xasprintf("<%s", release);
-		note_limit(file, spec_of(text), false, "builds for sm_%d, which %s dropped", sm,
-		           release);
-	}
+	if (span.dropped.count)
+		prefer_releases_before(file, span.dropped, name);
+	/* Its source may count on the threads of a warp running in step, as no later target does. */
+	if (sm < LAST_LOCKSTEP_TARGET)
+		prefer_releases_before(file, target_span(LAST_LOCKSTEP_TARGET, 0).dropped,
+		                       "targets before sm_70");
 	if (span.added.count) {
 		auto_free char *release = version_text(span.added, 2);
 		auto_free char *text = xasprintf(">=%s", release);
-		note_limit(file, spec_of(text), false, "builds for sm_%d%.1s, which %s added", sm,
+		note_limit(file, spec_of(text), BINDS_NOWHERE, "builds for sm_%d%.1s, which %s added", sm,
 		           &suffix, release);
 	}
 }
@@ -138,7 +151,8 @@ void note_target(const struct file *file, int sm, char suffix)
 void note_api(const struct file *file, const struct api_change *change)
 {
 	const char *name = change->name + (*change->name == '.');
-	note_limit(file, api_releases(change), change->removed || file->depth <= 1,
+	note_limit(file, api_releases(change),
+	           change->removed || file->depth <= 1 ? BINDS_ANYWHERE : BINDS_NOWHERE,
 	           "uses %s%s, which %s %s", name, str_ends(name, "<") ? "...>" : "",
 	           change->release, change->removed ? "removed" : "added");
 }
@@ -202,7 +216,7 @@ void note_link(const struct file *file, const char *name)
 	auto_free char *flag = xasprintf("-l%s", name);
 	const struct api_change *change = api_change_of(flag, strlen(flag));
 	if (change)
-		note_limit(file, api_releases(change), false, "links %s, which %s removed", name,
+		note_limit(file, api_releases(change), BINDS_AT_TOP, "links %s, which %s removed", name,
 		           change->release);
 }
 

@@ -168,7 +168,7 @@ static void note_package(struct file *file, const struct command *command)
 		range = xasprintf(">=%s,%s%s", number, *upper == '<' ? "<" : "<=", most);
 	else
 		range = xasprintf(">=%s", number);
-	note_limit(file, spec_of(range), false, "asks for CUDA %s", range);
+	note_limit(file, spec_of(range), BINDS_AT_TOP, "asks for CUDA %s", range);
 }
 
 static void note_words(const struct file *file, const struct command *command)

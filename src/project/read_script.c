@@ -78,7 +78,7 @@ static void note_meson_toolkit(const struct file *file, const char *line)
 	strlist_release(&strings);
 	add_strings(&strings, str_or(version, ""));
 	struct spec allowed = spec_of(row_field(&strings, 0));
-	note_limit(file, allowed, false, "asks for CUDA %s", allowed.text);
+	note_limit(file, allowed, BINDS_AT_TOP, "asks for CUDA %s", allowed.text);
 }
 
 void read_meson(struct file *file)

@@ -53,9 +53,16 @@ void lines_release(struct lines *lines);
 /* Ends the line at a # that is outside quotes. */
 char *strip_comment(char *line);
 
+/* Where a limit rules releases out. Anywhere else it only says which releases are better. */
+enum firmness {
+	BINDS_NOWHERE,
+	BINDS_AT_TOP, /* in a file of the project's top directory */
+	BINDS_ANYWHERE,
+};
+
 /* These are about the file's current line, and know what its certainty and place are worth. */
 void note_cuda(const struct file *file, const char *says);
-void note_limit(const struct file *file, struct spec allowed, bool hard_below_top,
+void note_limit(const struct file *file, struct spec allowed, enum firmness firmness,
                 const char *format, ...) PRINTF_LIKE(4, 5);
 void note_target(const struct file *file, int sm, char suffix);
 void note_api(const struct file *file, const struct api_change *change);

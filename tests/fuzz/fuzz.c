@@ -4,6 +4,7 @@
 #include "check/leads.h"
 #include "doctor/loader.h"
 #include "doctor/rcfiles.h"
+#include "nvcc/retarget.h"
 #include "project/reader.h"
 #include "select/ini.h"
 #include "select/lockfile.h"
@@ -54,6 +55,46 @@ static void fuzz_project(const char *bytes, size_t size)
 	assert(more && project_parse(&grown, "f", more, &err) && grown.redirect);
 	assert(str_eq(grown.request.version.text, project.request.version.text) &&
 	       grown.request.gcc == project.request.gcc);
+}
+
+/* Reads a call with one argument on each line, mends it, and returns it in that form; or NULL. */
+static char *mend_call(const char *text, const struct policy *policy, char **images_after)
+{
+	auto_strlist words = { 0 };
+	auto_strlist written = { 0 };
+	auto_strlist env = { 0 };
+	auto_nvcc_call call = { 0 };
+	auto_images images = { 0 };
+	CLEANUP(target_changes_release) struct target_changes changes = { 0 };
+	enum shorthand shorthand;
+	strlist_words(&words, text, "\n");
+	if (!nvcc_call_parse(&call, words.items, &env) ||
+	    !images_of_call(&images, &shorthand, &call))
+		return NULL;
+	retarget(&call, PURPOSE_BUILD, policy, &images, &shorthand, &changes);
+	nvcc_call_write(&call, &written, &env);
+	*images_after = images_names(&images);
+	return strlist_join(&written, "\n");
+}
+
+/* What the stand-in writes can be read again, and asks for the code that it has recorded. */
+static void fuzz_nvcc(const char *text, size_t size)
+{
+	/* An options file would be any file of this machine's. */
+	if (strstr(text, "-optf") || strstr(text, "--options-file"))
+		return;
+	auto_policy policy = { size % 2 ? RETARGET_ONLY : RETARGET_TRUE, version_of("12.9"),
+		               .ptx_runs = true };
+	auto_free char *recorded = NULL;
+	auto_free char *asked_for = NULL;
+	sm_list_parse(&policy.targets, "50,52,60,70,75,80,86,89,90,100");
+	sm_list_parse(&policy.gpus, "89,120");
+	auto_free char *mended = mend_call(text, &policy, &recorded);
+	if (!mended)
+		return;
+	auto_free char *again = mend_call(mended, &(struct policy){ 0 }, &asked_for);
+	assert(str_eq(again, mended));
+	assert(strstr(text, "lto") || strstr(text, "all") || str_eq(asked_for, recorded));
 }
 
 static void fuzz_lock(const char *text, size_t size)
@@ -223,6 +264,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		void (*run)(const char *text, size_t size);
 	} targets[] = { { "version", fuzz_version },
 		        { "project", fuzz_project },
+		        { "nvcc", fuzz_nvcc },
 		        { "lock", fuzz_lock },
 		        { "manifest", fuzz_manifest },
 		        { "runfile", fuzz_runfile },
