@@ -71,14 +71,10 @@ static void judge_gpu(const struct judged_build *build, int gpu, struct findings
 
 static void judge_rise(const struct judged_build *build, struct findings *out)
 {
-	/* The last release with any target below 70 keeps the old scheduling. */
-	enum {
-		LAST_IN_STEP = 62
-	};
 	array_each (call, build->journal) {
 		if (!call->changes.raised_from || !call->sources.count)
 			continue;
-		struct version dropped = target_span(LAST_IN_STEP, 0).dropped;
+		struct version dropped = target_span(LAST_LOCKSTEP_TARGET, 0).dropped;
 		struct finding *finding = findings_add(
 		        out, SEVERITY_WARNING, "warps-out-of-step",
 		        "%s was written for compute_%d, and CUDA %s has no target on which a warp's threads run in step; code that counts on that may give wrong results",

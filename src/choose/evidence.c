@@ -53,7 +53,9 @@ static void cite_limits(const struct explaining *it)
 		if (spec_matches(&limit->allowed, it->release))
 			continue;
 		cite(it, &limit->evidence,
-		     "; that gives way to the rest, so that part may not build");
+		     limit->is_of_target
+		             ? "; that gives way to the rest, so the build needs 'retarget = true'"
+		             : "; that gives way to the rest, so that part may not build");
 		break;
 	}
 }

@@ -122,6 +122,16 @@ static bool within_limits(const struct needs *needs, uint64_t constraints, struc
 	return true;
 }
 
+/* Whether a limit other than one of a target flag rules the release out. */
+static bool source_rules_out(const struct needs *needs, uint64_t constraints,
+                             struct version release)
+{
+	for (size_t number = CONSTRAINT_FILE; fit_limit(needs, number); number++)
+		if (fit_limit(needs, number)->is_of_target)
+			constraints &= ~CONSTRAINT(number);
+	return !within_limits(needs, constraints, release);
+}
+
 /* The constraints without the GPUs that this release can reach by PTX alone. That is allowed only
  * where the project's own source rules out every release that knows the GPU. */
 static uint64_t without_ptx_gpus(const struct needs *needs, uint64_t constraints,
@@ -135,7 +145,7 @@ static uint64_t without_ptx_gpus(const struct needs *needs, uint64_t constraints
 			break;
 		struct version first = first_release_for(needs->driver.gpus.items[i].sm);
 		if (first.count && version_compare(release, first) < 0 &&
-		    !within_limits(needs, constraints, first))
+		    source_rules_out(needs, constraints, first))
 			rest &= ~CONSTRAINT(CONSTRAINT_GPU + i);
 	}
 	return rest;

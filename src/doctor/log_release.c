@@ -14,7 +14,7 @@ static PRINTF_LIKE(3, 4) void need(struct inquiry *inquiry, struct spec allowed,
 	va_list args;
 	va_start(args, format);
 	*array_push(&inquiry->limits) =
-	        (struct limit){ { xstrdup("the build"), 0, xvasprintf(format, args) }, allowed, 0 };
+	        (struct limit){ { xstrdup("the build"), 0, xvasprintf(format, args) }, allowed, 0, false };
 	va_end(args);
 }
 
@@ -32,10 +32,13 @@ void follow_target(struct inquiry *inquiry, const char *subject)
 	if (!suffix || sm.part[0] > 999)
 		return;
 	struct target_span span = target_span((int)sm.part[0], *suffix);
+	size_t known = inquiry->limits.count;
 	need(inquiry, bound("<", span.dropped, 2), "asks for sm_%u, which %u.%u dropped",
 	     sm.part[0], span.dropped.part[0], span.dropped.part[1]);
 	need(inquiry, bound(">=", span.added, 2), "asks for sm_%u%.1s, which %u.%u added",
 	     sm.part[0], suffix, span.added.part[0], span.added.part[1]);
+	for (size_t i = known; i < inquiry->limits.count; i++)
+		inquiry->limits.items[i].is_of_target = true;
 }
 
 void follow_arm_vectors(struct inquiry *inquiry, const char *subject)
@@ -92,7 +95,7 @@ static struct project_facts with_limits(const struct project_facts *facts,
 	for (size_t i = inquiry->limits.count; i-- > 0;) {
 		const struct limit *seen = &inquiry->limits.items[i];
 		*array_push(&wider.limits) = (struct limit){
-			{ seen->evidence.file, 0, seen->evidence.says }, seen->allowed, 0
+			{ seen->evidence.file, 0, seen->evidence.says }, seen->allowed, 0, seen->is_of_target
 		};
 	}
 	array_each (limit, &facts->limits)

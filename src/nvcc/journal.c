@@ -68,12 +68,29 @@ static char *number(uint64_t value)
 	return xasprintf("%llu", (unsigned long long)value);
 }
 
+/* A list is a row within a field, since a file's name may hold any character. */
+static char *list_field(const struct strlist *names)
+{
+	auto_strbuf text = { 0 };
+	strlist_each (name, names)
+		row_write_fields(&text, (const char *const[]){ "file", name }, 2);
+	return strbuf_detach(&text);
+}
+
+static void read_list(struct strlist *names, const char *field)
+{
+	auto_rows rows = { 0 };
+	rows_parse(&rows, field);
+	array_each (row, &rows)
+		strlist_add(names, row_field(row, 1));
+}
+
 void journal_append(int fd, const struct recorded_call *call)
 {
 	char *fields[FIELDS] = {
 		[FIELD_KEY] = xstrdup("call"),
-		[FIELD_SOURCES] = strlist_join(&call->sources, "\n"),
-		[FIELD_OUTPUTS] = strlist_join(&call->outputs, "\n"),
+		[FIELD_SOURCES] = list_field(&call->sources),
+		[FIELD_OUTPUTS] = list_field(&call->outputs),
 		[FIELD_PHASE] = number(call->phase),
 		[FIELD_NAMED] = images_text(&call->named),
 		[FIELD_BUILT] = images_text(&call->built),
@@ -105,8 +122,8 @@ static int number_in(const struct strlist *row, enum field field)
 
 static void read_call(struct recorded_call *call, const struct strlist *row)
 {
-	strlist_words(&call->sources, row_field(row, FIELD_SOURCES), "\n");
-	strlist_words(&call->outputs, row_field(row, FIELD_OUTPUTS), "\n");
+	read_list(&call->sources, row_field(row, FIELD_SOURCES));
+	read_list(&call->outputs, row_field(row, FIELD_OUTPUTS));
 	call->phase = (enum nvcc_phase)number_in(row, FIELD_PHASE);
 	images_parse(&call->named, row_field(row, FIELD_NAMED));
 	images_parse(&call->built, row_field(row, FIELD_BUILT));

@@ -1,5 +1,7 @@
 #include "nvcc/retarget.h"
 
+#include "select/targets.h"
+
 /* One call's way through the rules. */
 struct mending {
 	const struct policy *policy;
@@ -70,7 +72,7 @@ static bool is_served(const struct mending *mending, int gpu)
 
 static void note_rise(struct mending *mending, int from, int to)
 {
-	if (from < FIRST_INDEPENDENT_THREADS && to >= FIRST_INDEPENDENT_THREADS)
+	if (from <= LAST_LOCKSTEP_TARGET && to > LAST_LOCKSTEP_TARGET)
 		mending->changes->raised_from = from;
 }
 

@@ -7,11 +7,6 @@
 #include "nvcc/policy.h"
 #include "nvcc/purpose.h"
 
-/* From compute_70 on, the threads of a warp need not run in step. */
-enum {
-	FIRST_INDEPENDENT_THREADS = 70
-};
-
 /* All zero is "nothing". */
 struct target_changes {
 	struct sm_list gained;  /* the wanted GPUs that code was added for */

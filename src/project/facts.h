@@ -17,6 +17,7 @@ struct limit {
 	struct spec allowed;
 	int rank; /* 0 is a hard limit. Any other may not be reached, and gives way to those of
 	             lower rank. */
+	bool is_of_target; /* It comes from a target flag, which retargeting can mend. */
 };
 
 /* The surest first. */

@@ -12,7 +12,6 @@ enum {
 	MOST_TESTED = 64,
 	MOST_SKIPPED = 20,
 	RANK_EXAMPLE = 1000,
-	LAST_LOCKSTEP_TARGET = 62,
 };
 
 char *lines_next(struct lines *lines, struct file *file, bool joined)
@@ -111,6 +110,7 @@ void note_limit(const struct file *file, struct spec allowed, enum firmness firm
 		limit = array_push(&facts->limits);
 	limit->allowed = allowed;
 	limit->rank = rank;
+	limit->is_of_target = firmness == BINDS_NOWHERE_AS_TARGET;
 	va_list args;
 	va_start(args, format);
 	set_evidence(&limit->evidence, file, xvasprintf(format, args));
@@ -122,7 +122,7 @@ static void prefer_releases_before(const struct file *file, struct version dropp
 {
 	auto_free char *release = version_text(dropped, 2);
 	auto_free char *text = xasprintf("<%s", release);
-	note_limit(file, spec_of(text), BINDS_NOWHERE, "builds for %s, which %s dropped", targets,
+	note_limit(file, spec_of(text), BINDS_NOWHERE_AS_TARGET, "builds for %s, which %s dropped", targets,
 	           release);
 }
 
@@ -142,7 +142,7 @@ void note_target(const struct file *file, int sm, char suffix)
 	if (span.added.count) {
 		auto_free char *release = version_text(span.added, 2);
 		auto_free char *text = xasprintf(">=%s", release);
-		note_limit(file, spec_of(text), BINDS_NOWHERE, "builds for sm_%d%.1s, which %s added", sm,
+		note_limit(file, spec_of(text), BINDS_NOWHERE_AS_TARGET, "builds for sm_%d%.1s, which %s added", sm,
 		           &suffix, release);
 	}
 }

@@ -55,6 +55,7 @@ char *strip_comment(char *line);
 
 /* Where a limit rules releases out. Anywhere else it only says which releases are better. */
 enum firmness {
+	BINDS_NOWHERE_AS_TARGET,
 	BINDS_NOWHERE,
 	BINDS_AT_TOP, /* in a file of the project's top directory */
 	BINDS_ANYWHERE,

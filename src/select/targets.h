@@ -3,6 +3,11 @@
 
 #include "base/version.h"
 
+enum {
+	/* Up to this target the threads of a warp run in step, and old sources may count on that. */
+	LAST_LOCKSTEP_TARGET = 62
+};
+
 /* Each is unknown if the table knows no release on the other side of it. */
 struct target_span {
 	struct version added, dropped;

@@ -102,12 +102,6 @@ char *mirror_read(const struct settings *settings, const char *location, struct 
 	               : NULL;
 }
 
-static bool stop_at_first_byte(void *context, const char *data, size_t length, struct error *err)
-{
-	(void)context, (void)data, (void)length;
-	return error_set(err, "the file is there");
-}
-
 bool mirror_lacks(const struct settings *settings, const char *location)
 {
 	auto_free char *file = mirror_file(settings, location);
@@ -116,7 +110,7 @@ bool mirror_lacks(const struct settings *settings, const char *location)
 	if (settings->offline || !settings->mirror) /* NVIDIA's own server has every file. */
 		return false;
 	auto_free char *url = mirror_url(settings, location);
-	struct transfer transfer = { .url = url, .limit = INT64_MAX, .sink = stop_at_first_byte };
+	struct transfer transfer = { .url = url, .limit = INT64_MAX, .asks_only = true };
 	auto_error answer = { 0 }; /* Any other failure comes again when the file is fetched. */
 	net_start();
 	return !net_transfer(settings, &transfer, &answer) && answer.kind == ERROR_ABSENT;

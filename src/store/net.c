@@ -173,6 +173,7 @@ static CURLcode perform(struct attempt *attempt, const struct settings *settings
 	        transfer->offset ? xasprintf("%" PRIu64 "-", transfer->offset) : NULL;
 	curl_easy_setopt(curl, CURLOPT_URL, transfer->url);
 	curl_easy_setopt(curl, CURLOPT_RANGE, range);
+	curl_easy_setopt(curl, CURLOPT_NOBODY, (long)transfer->asks_only);
 	curl_easy_setopt(curl, CURLOPT_USERAGENT, "cudaenv/" PACKAGE_VERSION);
 	curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
 	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);

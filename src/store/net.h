@@ -18,6 +18,7 @@ struct transfer {
 	uint64_t limit; /* a longer body is an error */
 	bool (*sink)(void *context, const char *data, size_t length, struct error *err);
 	void *context;
+	bool asks_only;               /* whether the file is there; needs no sink */
 	const atomic_bool *cancelled; /* may be NULL */
 	long http_status;             /* set to that of the last answer; 0 if there was none */
 };

@@ -42,10 +42,18 @@ load ../lib/common
 	failure FAKE_RUNTIME=/usr/lib/libcudart.so.12 "load shadowed-library"
 	failure FAKE_INIT=34 "driver stub-on-library-path"
 	failure FAKE_INIT=803 "driver driver-library-mismatch"
-	failure FAKE_GPUS=120:B "driver gpu-too-new"
 	failure FAKE_GPUS=35:K40 "driver gpu-too-old"
 	failure "FAKE_NVCC_ERROR=mathcalls.h(79): error: exception specification is incompatible" "compile glibc-headers"
 	failure "FAKE_NVCC_ERROR=#error -- unsupported GNU version!" "compile host-compiler"
+}
+
+@test "a toolkit that is older than the GPU is validated through PTX, and the cost is named" {
+	given 12.4
+	fake_driver 12080 120:B
+	expect 0 cudaenv check 12.4 --json
+	same "$(json "j['verdict'], j['gpus'][0]['native'], j['gpus'][0]['ptx'], j['findings'][0]['code']")" "ran False True gpu-too-new"
+	contains "$out" 'cuDNN and NCCL, may not work'
+	FAKE_PTX='error\t222\tunsupported PTX' FAKE_RUN='error\t222\tunsupported PTX' expect 3 cudaenv check 12.4
 }
 
 @test "a failure shows the stage, the cause and the tool's first error" {

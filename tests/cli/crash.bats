@@ -46,7 +46,7 @@ setup() {
 	hide_programs 'g++-*' 'clang*'
 	given 12.1
 	cudaenv global 12.1
-	ONE="12.1.1: all 26"
+	ONE="12.1.1: all 27"
 }
 
 @test "install" {
@@ -56,13 +56,13 @@ for key in "cuda_nvcc", "cuda_cudart":
     replace(key, data=pack("top", {name: text for name, text in components(release)[key].items() if name.endswith(keep)}))
 del manifest["cuda_cccl"]'
 	serve "$CUDAENV_MIRROR"
-	survives "$ONE | versions/12.1.1 " "$ONE 12.4.1: all 8 | versions/12.1.1 " install 12.4.1 --profile minimal --no-check
+	survives "$ONE | versions/12.1.1 " "$ONE 12.4.1: all 9 | versions/12.1.1 " install 12.4.1 --profile minimal --no-check
 	same "$(grep -E '^(sync filesystem|rename .*/(store|versions)/)' "$SCRATCH/steps" | cut -d' ' -f1 | xargs)" \
 		"sync rename rename sync rename"
 }
 
 @test "install --with" {
-	survives "$ONE | versions/12.1.1 " "12.1.1: all 28 | versions/12.1.1 " install 12.1.1 --with gdb --no-check
+	survives "$ONE | versions/12.1.1 " "12.1.1: all 29 | versions/12.1.1 " install 12.1.1 --with gdb --no-check
 }
 
 @test "a replacement that takes two renames is finished by the next command" {
@@ -75,7 +75,7 @@ del manifest["cuda_cccl"]'
 
 @test "uninstall" {
 	given 12.4
-	survives "$ONE 12.4.1: all 26 | versions/12.1.1 " "$ONE | versions/12.1.1 " uninstall 12.4.1
+	survives "$ONE 12.4.1: all 27 | versions/12.1.1 " "$ONE | versions/12.1.1 " uninstall 12.4.1
 }
 
 @test "gc" {
@@ -87,7 +87,7 @@ del manifest["cuda_cccl"]'
 
 @test "global" {
 	given 12.4
-	survives "$ONE 12.4.1: all 26 | versions/12.1.1 " "$ONE 12.4.1: all 26 | versions/12.4.1 " global 12.4
+	survives "$ONE 12.4.1: all 27 | versions/12.1.1 " "$ONE 12.4.1: all 27 | versions/12.4.1 " global 12.4
 }
 
 @test "local" {

@@ -132,7 +132,7 @@ agrees_with_loader() {
 	gcc -c -x c /dev/null -o object.o
 	for file in missing . pipe script object.o; do
 		expect 1 cudaenv doctor $file
-		contains "$err" "hint: name a compiled program"
+		contains "$err" "hint: name a program, a library or an object file"
 	done
 	with_code 2:90
 	head -c 2000 app >short

@@ -28,7 +28,7 @@ headers() {
 	contains "$err" 'CUDA 12.10: Makefile:1 builds for sm_50, which 13.0 dropped'
 	contains "$err" 'with cuBLAS (Makefile:2)'
 	same "$(tr '\n' '|' <.cudaenv)" \
-		'# Makefile:1 builds for sm_50, which 13.0 dropped|version = 12.10|profile = minimal|# Makefile:2 links cublas|components = cublas|'
+		'# Makefile:1 builds for sm_50, which 13.0 dropped|version = 12.10|profile = minimal|# Makefile:2 links cublas|components = cublas|'"# mends nvcc's targets for the GPU at hand; false leaves the build's flags alone|retarget = true|"
 	same "$(headers 12.10.0 cublas_api.h cusparse.h)" 'cublas_api.h '
 	CUDAENV_MIRROR=$SCRATCH/nowhere expect 0 cudaenv run make
 	same "$out|$err" '12.10.0|'
@@ -108,9 +108,9 @@ headers() {
 
 @test "a source with no release that fits is named, and the next is tried" {
 	use_fake_conda
-	put Makefile 'FLAGS = -arch=sm_35'
+	put kernel.cu 'texture<float> t;'
 	CUDAENV_SOURCES=conda expect 1 cudaenv run true
-	contains "$err" 'needs CUDA 11.8 (Makefile:1 builds for sm_35, which 12.0 dropped), and none that conda has will do'
+	contains "$err" 'needs CUDA 11.8 (kernel.cu:1 uses texture<...>, which 12.0 removed), and none that conda has will do'
 	CUDAENV_SOURCES=conda,nvidia expect 0 cudaenv run printenv CUDAENV_ACTIVE
 	same "$out" 11.8.0
 }
@@ -136,7 +136,7 @@ headers() {
 @test "the command's switches count" {
 	put Makefile 'SM = 35' 'CUDNN = 0' 'F = -arch=sm_$(SM)' 'ifeq ($(CUDNN),1)' 'LIBS = -lcudnn' endif
 	expect 0 cudaenv run env SM=120 CUDNN=1 true
-	same "$(settings)" 'version = 13.0|profile = minimal|cudnn = 9|'
+	same "$(settings)" 'version = 13.0|profile = minimal|cudnn = 9|retarget = true|'
 }
 
 @test "run installs what a pin or the shell asks for, and infers nothing" {
@@ -254,10 +254,11 @@ headers() {
 
 @test "add in a project with no pin infers the rest, and a version gets past a collision" {
 	put CMakeLists.txt 'find_package(CUDAToolkit 13.0 REQUIRED)'
+	put kernel.cu 'texture<float> t;'
 	expect 1 cudaenv add npp
 	contains "$err" "cudaenv add version="
 	expect 0 cudaenv add version=13.0 npp
-	same "$(settings)" '13.0|components = npp, cublas|profile = minimal|'
+	same "$(settings)" '13.0|components = npp, cublas|profile = minimal|retarget = true|'
 }
 
 @test "install --with says what activates a library" {
@@ -287,7 +288,7 @@ headers() {
 		cusolver/include/cusolverDn.h cuda_runtime/include/other.h; do put "$SITE/nvidia/$name"; done
 	expect 0 cudaenv run sh -c 'echo $(ls "$CPLUS_INCLUDE_PATH") $(ls "${LIBRARY_PATH##*:}") "$TORCH_CUDA_ARCH_LIST"'
 	same "$out" 'cublas_api.h cusolverDn.h cusparse.h libcublas.so 8.0+PTX'
-	same "$(settings)" 'version = 12.4|profile = minimal|arch = 8.0+PTX|'
+	same "$(settings)" 'version = 12.4|profile = minimal|arch = 8.0+PTX|retarget = true|'
 	same "$(headers 12.4.1 cublas_api.h cusparse.h)" ''
 
 	rm -r "$SITE"/nvidia*

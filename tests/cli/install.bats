@@ -201,7 +201,7 @@ manifest["libfabric9"]["license"] = "NVIDIA Driver"'
 	expect 1 cudaenv uninstall 12.4.1
 	expect 2 cudaenv uninstall ../..
 	expect 0 cudaenv uninstall 12.4
-	absent "$ROOT/shims/nvcc"
+	same "$(ls "$ROOT/shims")" nvcc # It stays, so that a build under way cannot slip to another nvcc.
 }
 
 @test "a root may have a blank in its name, but not a colon" {

@@ -17,7 +17,7 @@ header() {
 	same "$(cd old && header cudnn.h), $(cd new && header cudnn.h)" "8.9.7 for 12, 9.12.0 for 12"
 	absent "$(cd none && cudaenv prefix)/include/cudnn.h"
 	same "$(grep -c cuda_nvcc- "$SERVER/log")" 1
-	[[ $ROOT/versions/12.4.1/bin/nvcc -ef $ROOT/versions/12.4.1+cudnn9.12.0/bin/nvcc ]]
+	[[ $ROOT/versions/12.4.1/bin/nvcc.real -ef $ROOT/versions/12.4.1+cudnn9.12.0/bin/nvcc.real ]]
 	[[ -e $ROOT/env/12.4.1.sh && -e $ROOT/env/12.4.1+cudnn8.9.7.sh ]]
 }
 

@@ -199,7 +199,7 @@ pins() {
 }
 
 @test "a build system that setup.py passes by does not bind" {
-	given_file CMakeLists.txt 'set(CMAKE_CUDA_ARCHITECTURES 70)'
+	given_file CMakeLists.txt 'find_package(CUDAToolkit 12.3 EXACT REQUIRED)'
 	put requirements.txt torch==2.9.1+cu130
 	put setup.py 'from torch.utils.cpp_extension import CUDAExtension'
 	recommends 13.0 "${MACHINE[@]}"
@@ -210,16 +210,27 @@ pins() {
 }
 
 @test "what collides is named with its file and line" {
-	given_file Makefile '' 'F = -arch=sm_35'
-	collides 'Makefile:2 (builds for sm_35, which 12.0 dropped) | the GPU (sm_120)' --gpu 12.0
-	put CMakeLists.txt 'find_package(CUDAToolkit 12.3 REQUIRED)'
+	given_file CMakeLists.txt '' 'find_package(CUDAToolkit 13.0 REQUIRED)'
+	collides 'CMakeLists.txt:2 (asks for CUDA >=13.0) | the GPU (sm_61)' --gpu 6.1
+	put old.cu '' 'texture<float> t;'
 	expect 1 cudaenv recommend "${MACHINE[@]}"
-	contains "$err" 'both Makefile:2 (builds for sm_35, which 12.0 dropped) and CMakeLists.txt:1 (asks for CUDA >=12.3)'
+	contains "$err" 'old.cu:2 (uses texture<...>, which 12.0 removed)'
+	contains "$err" 'CMakeLists.txt:2 (asks for CUDA >=13.0)'
 	rm CMakeLists.txt
 	put requirements.txt torch==2.9.1
 	put setup.py 'from torch.utils import cpp_extension'
 	expect 1 cudaenv recommend "${MACHINE[@]}"
-	contains "$err" 'PyTorch 2.9.1 for CUDA 12.8 (requirements.txt:1) and Makefile:2'
+	contains "$err" 'PyTorch 2.9.1 for CUDA 12.8 (requirements.txt:1) and old.cu:2'
+}
+
+@test "a target only dates a project, and old source may take a toolkit that is older than the GPU" {
+	given_file Makefile 'F = -arch=sm_35'
+	recommends 11.8 --gpu 8.9
+	recommends 12.9 --gpu 12.0
+	contains "$out" "gives way to the rest, so the build needs 'retarget = true'"
+	put old.cu 'texture<float> t;'
+	recommends 11.8 --gpu 12.0
+	contains "$out" 'runs its code only as PTX'
 }
 
 @test "a file that cannot be read is named and skipped" {

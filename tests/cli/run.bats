@@ -77,7 +77,7 @@ no_guess() {
 	explains wrong-release 'add version=13.0' 'Could NOT find CUDAToolkit: Found unsuitable version "12.1.105", but required' '  is at least "12.3"'
 	fake_driver 12080 '120:RTX 5090' 570.26
 	explains wrong-release '' "nvcc fatal   : Unsupported gpu architecture 'compute_35'"
-	contains "$err" 'and the RTX 5090'
+	contains "$err" 'the RTX 5090'
 }
 
 @test "something missing" {
