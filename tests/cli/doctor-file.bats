@@ -130,7 +130,8 @@ agrees_with_loader() {
 	mkfifo pipe
 	program script 'true'
 	gcc -c -x c /dev/null -o object.o
-	for file in missing . pipe script object.o; do
+	quiet object.o
+	for file in missing . pipe script; do
 		expect 1 cudaenv doctor $file
 		contains "$err" "hint: name a program, a library or an object file"
 	done
