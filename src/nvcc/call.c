@@ -32,6 +32,7 @@ static const char options_with_values[] =
         "-static-global-template-stub --static-global-template-stub -std --std "
         "-isystem --system-include -target-dir --target-directory -t --threads -time --time "
         "-U --undefine-macro -dQ --version-ident -Werror --Werror -Ofc --Ofast-compile "
+        "-hls --host-linker-script "
         "-Xcudafe --cudafe-options -Xfatbin --fatbin-options -Xcicc --cicc-options -Xnvasm -Xnvdisasm";
 
 static const struct {

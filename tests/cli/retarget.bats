@@ -7,8 +7,8 @@ load ../lib/common
 load ../lib/advice
 load ../lib/team
 
-OLD='-gencode arch=compute_60,code=sm_60'
-GAINED='-gencode=arch=compute_60,code=sm_89'
+OLD='-gencode arch=compute_50,code=sm_50'
+GAINED='-gencode=arch=compute_50,code=sm_89'
 
 setup() {
 	enter_scratch "$BATS_TEST_TMPDIR"
@@ -35,7 +35,7 @@ compile() {
 	pin
 	compile
 	same "$(last_call)" "$OLD -c k.cu -o k.o"
-	contains "$err" 'cannot run on the RTX 4090 (sm_89): k.cu has only sm_60'
+	contains "$err" 'cannot run on the RTX 4090 (sm_89): k.cu has only sm_50'
 	contains "$err" 'retarget'
 }
 
@@ -43,7 +43,7 @@ compile() {
 	pin 'retarget = true'
 	compile
 	contains "$(last_call)" "$GAINED"
-	same "$err" 'cudaenv: added code for the RTX 4090 (sm_89) to k.cu, whose flags name only sm_60 (retarget = true)'
+	same "$err" 'cudaenv: added code for the RTX 4090 (sm_89) to k.cu, whose flags name only sm_50 (retarget = true)'
 	compile exec
 	contains "$(last_call)" "$GAINED"
 	same "$err" ''
@@ -83,7 +83,7 @@ compile() {
 @test "parallel calls are all recorded, in a private file that goes afterwards" {
 	pin 'retarget = true'
 	expect 0 cudaenv run sh -c "for i in \$(seq 40); do nvcc $OLD -c k\$i.cu -o k\$i.o & done; wait
-		stat -c '%a %n' \"\$CUDAENV_JOURNAL\"; wc -l <\"\$CUDAENV_JOURNAL\""
+		stat -c '%a %n' \"\$CUDAENV_JOURNAL\"; grep -c k[0-9] \"\$CUDAENV_JOURNAL\""
 	local mode journal count
 	read -r -d '' mode journal count <<<"$out" || :
 	same "$mode $count" '600 40'
@@ -116,10 +116,13 @@ compile() {
 }
 
 @test "a system toolkit is retargeted, and not changed" {
-	system_toolkit 12.4.1
-	local before
+	local home=$CUDAENV_SYSTEM_ROOT/usr/local/cuda-12.4 before
+	CUDAENV_ROOT=$SCRATCH/maker given 12.4.1
+	mkdir -p "$home"
+	cp -R "$SCRATCH/maker/versions/12.4.1"/* "$home"
+	mv -f "$home/bin/nvcc.real" "$home/bin/nvcc"
 	before=$(snapshot "$CUDAENV_SYSTEM_ROOT")
-	project . 'version = system' 'retarget = true'
+	project . 'version = 12.4' 'retarget = true'
 	compile
 	contains "$(last_call)" "$GAINED"
 	same "$(snapshot "$CUDAENV_SYSTEM_ROOT")" "$before"
@@ -137,6 +140,6 @@ compile() {
 	fake_driver 13000 '89:RTX 4090' 580.65
 	project . 'version = 13.0' 'profile = minimal' 'retarget = true'
 	compile
-	contains "$err" 'k.cu was written for compute_60'
+	contains "$err" 'k.cu was written for compute_50'
 	contains "$err" 'cudaenv add version=12'
 }

@@ -140,7 +140,7 @@ our_lines() {
 	expect 0 cudaenv run make
 	same "$(images k.o)" sm_60
 	contains "$err" 'k.cu has only sm_60'
-	expect 0 cudaenv run --fix make -B
+	expect 0 sh -c 'cudaenv run --fix make -B >&2'
 	same "$(images k.o)" 'sm_60 sm_89'
 }
 
@@ -186,7 +186,7 @@ reported_images() {
 	need g++-11
 	local version flags wanted
 	touch empty.cu
-	put flags '--generate-code "arch=compute_80,code=\"sm_80,sm_86\""'
+	put flags '--generate-code "arch=compute_80,code=[sm_80,sm_86]"'
 	put outer '-optf flags' '-arch sm_89'
 	for version in 11.8 12.1 12.8 13.0; do
 		pin $version 'arch = 7.5'
