@@ -3,7 +3,7 @@
 #include "base/fs.h"
 
 #include <archive.h>
-#include <sys/mman.h>
+#include <stdio.h>
 
 enum {
 	BLOCK = 64 << 10
@@ -15,16 +15,27 @@ bool is_static_library(const char *path)
 	return fs_starts_with(real, "!<arch>\n");
 }
 
+/* The reader takes a descriptor, and the portable build's glibc has no memfd_create(). */
+static bool add_member(struct binary *binary, struct archive *archive)
+{
+	FILE *copy = tmpfile();
+	if (!copy)
+		return false;
+	bool is_whole = archive_read_data_into_fd(archive, fileno(copy)) == ARCHIVE_OK;
+	if (is_whole)
+		binary_add_code_of(binary, fileno(copy));
+	fclose(copy);
+	return is_whole;
+}
+
 static bool read_members(struct binary *binary, struct archive *archive, const char *path)
 {
 	struct archive_entry *entry = NULL;
 	int status = archive_read_open_filename(archive, path, BLOCK);
 	while (status == ARCHIVE_OK &&
 	       (status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK) {
-		auto_close int member = memfd_create("member", MFD_CLOEXEC);
-		if (member < 0 || archive_read_data_into_fd(archive, member) != ARCHIVE_OK)
+		if (!add_member(binary, archive))
 			return false;
-		binary_add_code_of(binary, member);
 	}
 	return status == ARCHIVE_EOF;
 }
