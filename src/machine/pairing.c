@@ -320,6 +320,7 @@ bool pairing_store(struct pairing *pairing, const struct pairing_query *query, s
 		str_replace(&pairing->wrappers, xasprintf("%s/compilers/wrappers/%s",
 		                                          query->settings->root, fingerprint));
 		if (!write_wrapper(pairing->wrappers, "gcc", compiler->cc, err) ||
+		    !write_wrapper(pairing->wrappers, "cc", compiler->cc, err) ||
 		    !write_wrapper(pairing->wrappers, "g++", compiler->cxx, err) ||
 		    !write_wrapper(pairing->wrappers, "c++", compiler->cxx, err))
 			return false;

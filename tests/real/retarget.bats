@@ -115,11 +115,12 @@ our_lines() {
 	same "$(images k.o)" 'compute_35 sm_35'
 }
 
-@test "a bare -ccbin c++ means the chosen compiler" {
+@test "a bare -ccbin c++ or cc means the chosen compiler" {
 	need g++-11
 	pin 11.8
 	put k.cu 'static_assert(__GNUC__ == 11, "another compiler");'
 	expect 0 cudaenv exec --no-check nvcc -ccbin=c++ -c k.cu
+	expect 0 cudaenv exec --no-check nvcc -ccbin cc -c k.cu
 }
 
 @test "--fix cures an absent -ccbin, and a target that no release has" {
