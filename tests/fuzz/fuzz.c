@@ -57,6 +57,19 @@ static void fuzz_project(const char *bytes, size_t size)
 	       grown.request.gcc == project.request.gcc);
 }
 
+/* The images as a set: in one order, and each once. */
+static char *image_set(const struct images *images)
+{
+	auto_free char *text = images_text(images);
+	auto_strlist words = { 0 };
+	auto_strlist set = { 0 };
+	strlist_words(&words, text, " ");
+	strlist_each (word, &words)
+		strlist_add_once(&set, word);
+	strlist_sort(&set);
+	return strlist_join(&set, " ");
+}
+
 /* Reads a call with one argument on each line, mends it, and returns it in that form; or NULL. */
 static char *mend_call(const char *text, const struct policy *policy, char **images_after)
 {
@@ -73,7 +86,7 @@ static char *mend_call(const char *text, const struct policy *policy, char **ima
 		return NULL;
 	retarget(&call, PURPOSE_BUILD, policy, &images, &shorthand, &changes);
 	nvcc_call_write(&call, &written, &env);
-	*images_after = images_names(&images);
+	*images_after = image_set(&images);
 	return strlist_join(&written, "\n");
 }
 
@@ -169,7 +182,7 @@ static void fuzz_elf(const char *bytes, size_t size)
 	bool read = binary_read(&binary, as_file(bytes, size), true, &err);
 	assert(read == !err.message);
 	array_each (code, &binary.code)
-		assert(code->sm >= 0 && code->sm <= 999);
+		assert(code->target.sm >= 0 && code->target.sm <= 999);
 }
 
 static void fuzz_ld_cache(const char *bytes, size_t size)
@@ -262,18 +275,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const struct {
 		const char *name;
 		void (*run)(const char *text, size_t size);
-	} targets[] = { { "version", fuzz_version },
-		        { "project", fuzz_project },
-		        { "nvcc", fuzz_nvcc },
-		        { "lock", fuzz_lock },
-		        { "manifest", fuzz_manifest },
-		        { "runfile", fuzz_runfile },
-		        { "state", fuzz_state },
-		        { "elf", fuzz_elf },
-		        { "ld-cache", fuzz_ld_cache },
-		        { "rc", fuzz_rc },
-		        { "log", fuzz_log },
-		        { "identity", fuzz_identity } };
+	} targets[] = { { "version", fuzz_version },   { "project", fuzz_project },
+		        { "nvcc", fuzz_nvcc },         { "lock", fuzz_lock },
+		        { "manifest", fuzz_manifest }, { "runfile", fuzz_runfile },
+		        { "state", fuzz_state },       { "elf", fuzz_elf },
+		        { "ld-cache", fuzz_ld_cache }, { "rc", fuzz_rc },
+		        { "log", fuzz_log },           { "identity", fuzz_identity } };
 	auto_free char *text = xcalloc(size + 1, 1);
 	memcpy(text, data, size);
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
