@@ -18,6 +18,27 @@ load ../lib/common
 	same "$(cudaenv global)" 12.4.0
 }
 
+@test "a root by 1a5f8df opens whole and builds, also where it made bin/nvcc a script" {
+	tar -xzf "$TEST_SOURCE/tests/fixtures/root-1a5f8df.tar.gz" -C "$HOME"
+	export CUDAENV_ROOT=$HOME/root CUDAENV_MIRROR=/nowhere
+	local before
+	before=$(snapshot ~/project)
+	expect 0 cudaenv verify
+	cd ~/project
+	expect 0 cudaenv install --locked
+	contains "$(cudaenv run nvcc --version)" "release 12.4"
+	same "$(snapshot ~/project)" "$before"
+
+	cd
+	mkdir bin
+	printf '#!/bin/sh\nexec /usr/bin/g++ -U__GNUC__ -D__GNUC__=9 "$@"\n' >bin/g++-9
+	chmod +x bin/g++-9
+	export PATH=$PATH:$HOME/bin CUDAENV_GCC=9
+	contains "$(cudaenv exec 11.4 nvcc --show)" "PATH=$HOME/root/compilers/wrappers/"
+	contains "$(cudaenv exec 11.4 nvcc --version)" "release 11.4"
+	expect 0 cudaenv verify
+}
+
 @test "a root of a newer format is refused, untouched" {
 	given 12.4
 	echo 2 >"$ROOT/format"
