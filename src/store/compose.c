@@ -67,17 +67,20 @@ static bool add_entry(struct composer *composer, const struct component *compone
 	struct tree *tree = composer->tree;
 	const struct placement *placement = composer->placement_of(component);
 	auto_free char *placed = placement->place(&composer->layout, component, entry->path);
+	bool is_link = entry->type == ENTRY_LINK;
+	auto_free char *inside = is_link ? link_destination(entry->path, entry->value) : NULL;
+	auto_free char *destination =
+	        inside ? placement->place(&composer->layout, component, inside) : NULL;
+	/* Where two of a package's directories become one, a link between them would be to itself.
+	 */
+	if (is_link && (!destination || str_eq(destination, placed)))
+		return true;
 	make_way_for_stand_in(composer, &placed);
 	/* Components repeat some files; the first one's stays. */
 	if (!placed || !path_is_plain(placed) || tree_has(tree, placed))
 		return true;
-	if (entry->type == ENTRY_LINK) {
-		auto_free char *inside = link_destination(entry->path, entry->value);
-		auto_free char *destination =
-		        inside ? placement->place(&composer->layout, component, inside) : NULL;
-		return !destination || str_eq(destination, placed) ||
-		       tree_add_link_to(tree, placed, destination, err);
-	}
+	if (is_link)
+		return tree_add_link_to(tree, placed, destination, err);
 	auto_free char *source = path_join(dir, entry->path);
 	auto_free char *text = edited_text(composer, placed, source, placement->plain_profile);
 	return text ? tree_add_text(tree, placed, false, text, err)
