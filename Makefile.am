@@ -74,7 +74,7 @@ fishcompletion_DATA = share/completions/cudaenv.fish
 
 CLEANFILES = assets.c cudaenv-doctor.7 $(unmet_SCRIPTS)
 EXTRA_DIST = $(assets) shims/unmet-nvcc.sh build-aux/embed build-aux/doctor-man build-aux/needs.tsv \
-	build-aux/unpack-packages build-aux/update-tables bootstrap README.md CONTRIBUTING.md
+	build-aux/api_names.py build-aux/unpack-packages build-aux/update-tables bootstrap README.md CONTRIBUTING.md
 
 include tests/files.am
 include packaging/files.am

@@ -6,6 +6,7 @@
 #include "base/fs.h"
 #include "machine/compilers.h"
 #include "nvcc/host_compiler.h"
+#include "nvcc/replay.h"
 #include "nvcc/stand_in.h"
 
 #include <sys/auxv.h>
@@ -76,6 +77,8 @@ static bool prepare(struct real_nvcc *real, struct recorded_call *record, char *
 		record->host_compiler = xstrdup(ccbin->value);
 	record->phase = call.phase;
 	note_files(record, &call, here);
+	record->directory = xstrdup(here);
+	replay_arguments(&call, &record->replay);
 	images_of_call(&record->built, &record->built_shorthand, &call);
 	if (mends && call.phase != PHASE_QUESTION) {
 		retarget(&call, purpose, &policy, &record->built, &record->built_shorthand,

@@ -284,6 +284,24 @@ static void name_home(struct activated *result, const char *home)
 	set(result, "CUDACXX", nvcc);
 }
 
+/* As a toolkit that is installed for the whole system is found. These come after a build's own. */
+static void set_search_path(struct activated *result, const struct activation *how)
+{
+	const char *home = how->toolkit->path;
+	auto_strlist names = { 0 };
+	auto_free char *include = path_join(home, "include");
+	auto_free char *libraries = path_join(home, "lib64");
+	strlist_words(&names, OTHER_HOME_VARIABLES, " ");
+	strlist_each (name, &names)
+		set(result, name, compiling_home(how));
+	set(result, "CUDA_INC_PATH", include);
+	set(result, "CUDA_LIB_PATH", libraries);
+	append_entry(result, "CPATH", include);
+	append_entry(result, "LIBRARY_PATH", libraries);
+	if (how->link_stubs)
+		append_entry(result, "LD_LIBRARY_PATH", how->link_stubs);
+}
+
 static void activate_toolkit(struct activated *result, const struct activation *how)
 {
 	const char *home = how->toolkit->path;
@@ -298,7 +316,10 @@ static void activate_toolkit(struct activated *result, const struct activation *
 	                                                               : "lib64/pkgconfig");
 	reveal_contents(result, how->toolkit);
 	set_compiler(result, how);
-	if (how->building || (how->project && how->project->redirect))
+	if (how->project && how->project->search_path)
+		set_search_path(result, how);
+	if (how->building ||
+	    (how->project && (how->project->redirect || how->project->search_path)))
 		append(result, "LIBRARY_PATH", home, "lib64/stubs");
 	if (how->project)
 		set_redirection(result, how);

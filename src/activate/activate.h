@@ -25,6 +25,9 @@ struct activation {
 	/* For a toolkit that has no stand-in; may be NULL. Without 'retarget' it only comes on
 	 * PATH, so that a build tree has the same compiler with 'run' and without. */
 	const char *front;
+	/* For 'search_path' where there is no driver: a directory whose libcuda.so.1 is the stub,
+	 * so that the linker finds what another library needs. May be NULL. */
+	const char *link_stubs;
 };
 
 struct activated {

@@ -36,11 +36,15 @@ static void explain_failure(const struct finished_build *build, const struct rec
 		strbuf_add(&output, strbuf_text(tail), tail->length);
 	if (failed && failed->errors && !(line && strstr(strbuf_text(&output), line)))
 		strbuf_printf(&output, "\n%s", failed->errors);
-	build_log_explain(&(struct failed_build){ build->session->context, build->setup },
+	int lowest = 0;
+	for (size_t i = 0; failed && i < failed->built.count; i++)
+		if (!lowest || failed->built.items[i].from.sm < lowest)
+			lowest = failed->built.items[i].from.sm;
+	build_log_explain(&(struct failed_build){ build->session->context, build->setup, lowest },
 	                  strbuf_text(&output), output.length, faults);
 	struct judged_build judged = to_judge(build);
 	if (failed)
-		judge_failure(&judged, failed, strbuf_text(&output), faults);
+		judge_failure(&judged, failed, faults);
 }
 
 static void say_went_on(const struct recorded_call *failed, struct findings *faults)

@@ -2,8 +2,10 @@
 
 #include "base/report.h"
 #include "build/aftermath.h"
+#include "build/cmake_switch.h"
 #include "build/staleness.h"
 #include "build/start.h"
+#include "build/trial.h"
 #include "doctor/bypass.h"
 #include "project/buildtrees.h"
 #include "provide/items.h"
@@ -20,8 +22,10 @@ enum {
 /* What one attempt leaves for the next. */
 struct series {
 	struct context *context;
+	struct build_options options;
 	int fixes;
 	bool may_fix;
+	struct strlist failing; /* the minor versions with which a call has failed */
 	bool has_older_objects; /* from before this command, which no record lists */
 	bool again;
 };
@@ -60,6 +64,8 @@ static void activate_for_building(struct attempt *attempt)
 		selection->project.export_cc = true;
 	session->building = true;
 	session_activate(session, true);
+	if (attempt->series->options.fixing)
+		cmake_trees_switch(session);
 	bypass_by_path(&attempt->setup, facts, &warnings);
 	build_trees_judge(workspace, &selection->toolkit, &warnings);
 	report_findings(&warnings);
@@ -139,16 +145,39 @@ static bool apply_cures(struct attempt *attempt, struct error *err)
 	return true;
 }
 
-static void judge(struct attempt *attempt, double seconds)
+static void judge(struct attempt *attempt, const struct finished_build *build)
 {
-	journal_read(&attempt->journal);
-	struct finished_build build = { &attempt->session, &attempt->setup, &attempt->journal,
-		                        &attempt->result, seconds };
-	say_aftermath(&build, &attempt->causes);
-	if (!attempt->way.heard_of_only && mention_only(&build)) {
+	say_aftermath(build, &attempt->causes);
+	if (!attempt->way.heard_of_only && mention_only(build)) {
 		attempt->way.heard_of_only = true;
 		remember_build(&attempt->way, &attempt->session);
 	}
+}
+
+static bool has_cure(const struct attempt *attempt)
+{
+	auto_strlist items = { 0 };
+	list_items(&attempt->causes, &items);
+	return items.count > 0;
+}
+
+/* `may_offer` lets the user ask now for what --fix would have done. */
+static bool fix(struct attempt *attempt, const struct finished_build *build, bool may_offer,
+                struct error *err)
+{
+	struct series *series = attempt->series;
+	const struct recorded_call *failed = judge_failed_call(&attempt->journal);
+	bool can_try = !findings_first(&attempt->causes, SEVERITY_ERROR) && !has_cure(attempt) &&
+	               trial_is_possible(build, failed);
+	if (may_offer && (can_try || has_cure(attempt)))
+		series->options.fixing = series->may_fix = series->options.confirm(
+		        can_try ? "try that file with other releases of CUDA?"
+		                : "apply that cure, and run the command again?");
+	if (!series->may_fix)
+		return true;
+	if (can_try)
+		trial_run(build, failed, &series->failing, &attempt->causes);
+	return apply_cures(attempt, err);
 }
 
 static bool attempt_once(struct series *series, struct ending *ending, struct error *err)
@@ -157,30 +186,40 @@ static bool attempt_once(struct series *series, struct ending *ending, struct er
 	CLEANUP(attempt_release) struct attempt attempt = { .series = series, .context = context };
 	struct relayed *result = &attempt.result;
 	auto_strlist argv = { 0 };
+	bool had_pin = context_pin_path(context) != NULL;
 	*ending = (struct ending){ 0 };
 	if (!session_provide(&attempt.session, context, PROOF_OF_COMPILING, err))
 		return false;
+	/* A pin that is still cudaenv's own guess is nothing that the user would miss. */
+	bool may_offer = series->options.confirm && !series->options.fixing && !had_pin &&
+	                 context_pin_path(context);
 	activate_for_building(&attempt);
 	start_recording(&attempt);
 	start_words(&attempt.session, context->command, &argv);
 	double before = childrens_seconds();
-	if (!relay_run(result, argv.items, &attempt.session.active.env, series->may_fix))
+	if (!relay_run(result, argv.items, &attempt.session.active.env,
+	               series->may_fix || may_offer))
 		return start_failed(&attempt.session, *context->command, err);
 	*ending = (struct ending){ true, result->status, result->signal };
 	if (result->signal || result->interrupted)
 		return true;
-	judge(&attempt, childrens_seconds() - before);
-	return !series->may_fix || apply_cures(&attempt, err);
+	journal_read(&attempt.journal);
+	struct finished_build build = { &attempt.session, &attempt.setup, &attempt.journal, result,
+		                        childrens_seconds() - before };
+	judge(&attempt, &build);
+	return fix(&attempt, &build, may_offer, err);
 }
 
-bool build_run(struct context *context, bool fixing, struct ending *ending, struct error *err)
+bool build_run(struct context *context, struct build_options options, struct ending *ending,
+               struct error *err)
 {
-	struct series series = { .context = context, .again = true };
-	for (; series.again; series.fixes++) {
+	struct series series = { context, options, .again = true };
+	bool done = true;
+	for (; done && series.again; series.fixes++) {
 		series.again = false;
-		series.may_fix = fixing && series.fixes < MOST_FIXES;
-		if (!attempt_once(&series, ending, err))
-			return false;
+		series.may_fix = series.options.fixing && series.fixes < MOST_FIXES;
+		done = attempt_once(&series, ending, err);
 	}
-	return true;
+	strlist_release(&series.failing);
+	return done;
 }

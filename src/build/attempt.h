@@ -10,6 +10,12 @@ struct ending {
 	int signal; /* that killed it, or 0 */
 };
 
+struct build_options {
+	bool fixing;
+	bool (*confirm)(const char *question); /* NULL where there is nobody to ask */
+};
+
 /* Runs context->command. With `fixing`, a cure is applied to the project file, and the command is
  * repeated where that is safe. An error after the command has run is that of a cure. */
-bool build_run(struct context *context, bool fixing, struct ending *ending, struct error *err);
+bool build_run(struct context *context, struct build_options options, struct ending *ending,
+               struct error *err);

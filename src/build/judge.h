@@ -23,7 +23,7 @@ void judge_code(const struct judged_build *build, struct findings *out);
 const struct recorded_call *judge_failed_call(const struct journal *journal);
 /* Completes the causes that were read from the output with what the failed call's flags show. */
 void judge_failure(const struct judged_build *build, const struct recorded_call *failed,
-                   const char *output, struct findings *causes);
+                   struct findings *causes);
 
 /* The processor time, in seconds, that went into targets which no wanted GPU uses. It is an
  * estimate: a call's time is shared equally among its pieces of machine code. */

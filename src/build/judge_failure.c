@@ -62,49 +62,36 @@ static void blame_target(const struct judged_build *build, const struct recorded
 		finding_fix(cause, "change that flag, or choose a release that has the target");
 }
 
-/* Whether an error is about something that only later targets have. */
-static bool misses_newer_feature(const char *output)
-{
-	static const char features[] =
-	        "*bfloat16* *half* *atomicAdd* *atomicCAS* *wmma* *__dp[24]a* *__nanosleep* *__match_a* "
-	        "*__reduce_* *__hadd* *__hmul* *__hfma* *requires?.target* *only?supported?for?sm_*";
-	auto_strlist lines = { 0 };
-	strlist_words(&lines, output, "\n");
-	strlist_each (line, &lines)
-		if (strstr(line, "error") && str_matches(features, strstr(line, "error")))
-			return true;
-	return false;
-}
-
 static void blame_default_target(const struct judged_build *build,
-                                 const struct recorded_call *failed, const char *output,
-                                 struct findings *causes)
+                                 const struct recorded_call *failed, struct finding *cause)
 {
 	const struct policy *policy = build->policy;
 	int usual = policy_default_target(policy);
 	if (failed->built_shorthand != SHORTHAND_DEFAULT || !failed->sources.count ||
-	    !policy->gpus.count || policy->gpus.items[0] <= usual || !misses_newer_feature(output))
+	    !policy->gpus.count || policy->gpus.items[0] <= usual)
 		return;
 	auto_free char *title = gpu_title(build, policy->gpus.items[0]);
-	cure_by_retargeting(
-	        findings_add(
-	                causes, SEVERITY_ERROR, "default-target",
+	str_replace(&cause->code, xstrdup("default-target"));
+	str_replace(
+	        &cause->message,
+	        xasprintf(
 	                "nvcc got no -arch for %s, so it built for sm_%d and not for %s, and lacks the newer functions",
-	                path_base(failed->sources.items[0]), usual, title),
-	        build,
-	        policy->arch.count         ? "retarget=true"
-	        : policy_retargets(policy) ? "arch=native"
-	                                   : "retarget=true arch=native");
+	                path_base(failed->sources.items[0]), usual, title));
+	cure_by_retargeting(cause, build,
+	                    policy->arch.count         ? "retarget=true"
+	                    : policy_retargets(policy) ? "arch=native"
+	                                               : "retarget=true arch=native");
 }
 
 void judge_failure(const struct judged_build *build, const struct recorded_call *failed,
-                   const char *output, struct findings *causes)
+                   struct findings *causes)
 {
 	blame_target(build, failed, causes);
 	struct finding *compiler = cause_named(causes, "host-compiler");
 	if (compiler && !compiler->remedy.count && failed->host_compiler &&
 	    !policy_retargets(build->policy))
 		cure_by_retargeting(compiler, build, "retarget=true");
-	if (!causes->count)
-		blame_default_target(build, failed, output, causes);
+	struct finding *too_low = cause_named(causes, "target-too-low");
+	if (too_low)
+		blame_default_target(build, failed, too_low);
 }

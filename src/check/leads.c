@@ -19,31 +19,8 @@ enum {
 
 static enum lead_kind kind_named(const char *name)
 {
-	static const char *const names[LEAD_KINDS] = { "no-gpu-for-native",
-		                                       "target",
-		                                       "fixed-path",
-		                                       "header",
-		                                       "link",
-		                                       "package",
-		                                       "program",
-		                                       "api",
-		                                       "device-property",
-		                                       "cub-member",
-		                                       "least-release",
-		                                       "framework-release",
-		                                       "cpu-framework",
-		                                       "mixed",
-		                                       "glibc-headers",
-		                                       "arm-vectors",
-		                                       "host-compiler",
-		                                       "missing-compiler",
-		                                       "integer-types",
-		                                       "newer-system",
-		                                       "shared-library",
-		                                       "no-code-for-gpu",
-		                                       "ptx-too-new",
-		                                       "driver",
-		                                       "disk-full" };
+#define LEAD_NAME(kind, name) name,
+	static const char *const names[LEAD_KINDS] = { LEADS(LEAD_NAME) };
 	for (enum lead_kind kind = 0; kind < LEAD_KINDS; kind++)
 		if (str_eq(names[kind], name))
 			return kind;

@@ -3,34 +3,52 @@
 
 #include "base/text.h"
 
-/* In the order of the table's names in leads.c. */
+/* Each kind, and its name in the table. */
+// clang-format off
+#define LEADS(LEAD) \
+	LEAD(LEAD_NO_GPU_FOR_NATIVE, "no-gpu-for-native") \
+	LEAD(LEAD_TARGET, "target") \
+	LEAD(LEAD_LEAST_TARGET, "least-target") \
+	LEAD(LEAD_WARP_CALL, "warp-call") \
+	LEAD(LEAD_FIXED_PATH, "fixed-path") \
+	LEAD(LEAD_HOME_VARIABLE, "home-variable") \
+	LEAD(LEAD_HEADER, "header") \
+	LEAD(LEAD_LINK, "link") \
+	LEAD(LEAD_INDIRECT_DRIVER, "indirect-driver") \
+	LEAD(LEAD_PACKAGE, "package") \
+	LEAD(LEAD_PROGRAM, "program") \
+	LEAD(LEAD_API, "api") \
+	LEAD(LEAD_DEVICE_PROPERTY, "device-property") \
+	LEAD(LEAD_CUB_MEMBER, "cub-member") \
+	LEAD(LEAD_THRUST_MEMBER, "thrust-member") \
+	LEAD(LEAD_NVCC_OPTION, "nvcc-option") \
+	LEAD(LEAD_LEAST_RELEASE, "least-release") \
+	LEAD(LEAD_REJECTED_RELEASE, "rejected-release") \
+	LEAD(LEAD_FRAMEWORK_RELEASE, "framework-release") \
+	LEAD(LEAD_FRAMEWORK_TARGET, "framework-target") \
+	LEAD(LEAD_CPU_FRAMEWORK, "cpu-framework") \
+	LEAD(LEAD_MIXED, "mixed") \
+	LEAD(LEAD_MIXED_LIBRARIES, "mixed-libraries") \
+	LEAD(LEAD_GLIBC_HEADERS, "glibc-headers") \
+	LEAD(LEAD_ARM_VECTORS, "arm-vectors") \
+	LEAD(LEAD_HOST_COMPILER, "host-compiler") \
+	LEAD(LEAD_LIBSTDCXX, "libstdc++") \
+	LEAD(LEAD_MISSING_COMPILER, "missing-compiler") \
+	LEAD(LEAD_INTEGER_TYPES, "integer-types") \
+	LEAD(LEAD_OLD_CLANG, "old-clang") \
+	LEAD(LEAD_CLANG_PATH, "clang-path") \
+	LEAD(LEAD_NEWER_SYSTEM, "newer-system") \
+	LEAD(LEAD_SHARED_LIBRARY, "shared-library") \
+	LEAD(LEAD_NO_CODE_FOR_GPU, "no-code-for-gpu") \
+	LEAD(LEAD_PTX_TOO_NEW, "ptx-too-new") \
+	LEAD(LEAD_DRIVER, "driver") \
+	LEAD(LEAD_PROBE, "probe") \
+	LEAD(LEAD_DISK_FULL, "disk-full")
+// clang-format on
+
+#define LEAD_KIND(kind, name) kind,
 enum lead_kind {
-	LEAD_NO_GPU_FOR_NATIVE,
-	LEAD_TARGET,
-	LEAD_FIXED_PATH,
-	LEAD_HEADER,
-	LEAD_LINK,
-	LEAD_PACKAGE,
-	LEAD_PROGRAM,
-	LEAD_API,
-	LEAD_DEVICE_PROPERTY,
-	LEAD_CUB_MEMBER,
-	LEAD_LEAST_RELEASE,
-	LEAD_FRAMEWORK_RELEASE,
-	LEAD_CPU_FRAMEWORK,
-	LEAD_MIXED,
-	LEAD_GLIBC_HEADERS,
-	LEAD_ARM_VECTORS,
-	LEAD_HOST_COMPILER,
-	LEAD_MISSING_COMPILER,
-	LEAD_INTEGER_TYPES,
-	LEAD_NEWER_SYSTEM,
-	LEAD_SHARED_LIBRARY,
-	LEAD_NO_CODE_FOR_GPU,
-	LEAD_PTX_TOO_NEW,
-	LEAD_DRIVER,
-	LEAD_DISK_FULL,
-	LEAD_KINDS,
+	LEADS(LEAD_KIND) LEAD_KINDS
 };
 
 struct lead {

@@ -167,9 +167,7 @@ static char *change_file(const struct collision *collision, size_t number, uint6
 	                                 &collision->releases);
 	auto_free char *place = evidence_place(&fit_limit(collision->needs, number)->evidence);
 	auto_free char *minor = version_text(version_of(release), 2);
-	return release ? xasprintf("change %s, or pin past it with 'cudaenv add version=%s'", place,
-	                           minor)
-	               : NULL;
+	return release ? xasprintf("change %s, so that CUDA %s can serve", place, minor) : NULL;
 }
 
 /* From the cheapest change to the dearest. */

@@ -52,5 +52,6 @@ bool context_try_select(struct context *context, struct selection *selection);
 
 /* What the project's files suggest; nothing outside a project. */
 const struct project_facts *context_facts(struct context *context);
-/* The same by the build files here and above alone. That is quick in any project. */
+/* The same, or as much as the build files near the build's start say. That is quick in any project.
+ */
 const struct project_facts *context_glance(struct context *context);

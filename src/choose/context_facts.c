@@ -11,31 +11,29 @@ static void release_facts(struct context *context)
 	free(context->glance);
 }
 
-static struct project_facts *read_project(struct context *context, const char *only_above)
+static struct project_facts *read_project(struct context *context, bool is_glance)
 {
 	context->release_facts = release_facts;
 	struct project_facts *facts = xcalloc(1, sizeof(*facts));
-	const char *top = context_workspace(context)->project;
-	if (top)
-		project_read(facts, top, &(struct reading_options){ context->command, only_above });
+	const struct workspace *workspace = context_workspace(context);
+	if (workspace->project)
+		project_read(facts, workspace,
+		             &(struct reading_options){ context->command, is_glance });
 	return facts;
 }
 
 const struct project_facts *context_facts(struct context *context)
 {
 	if (!context->facts)
-		context->facts = read_project(context, NULL);
+		context->facts = read_project(context, false);
 	return context->facts;
 }
 
 const struct project_facts *context_glance(struct context *context)
 {
-	const struct workspace *workspace = context_workspace(context);
-	/* Further down, a glance differs: it takes an example for the project that is being built.
-	 */
-	if (context->facts && str_eq(workspace->here, workspace->project))
+	if (context->facts)
 		return context->facts;
 	if (!context->glance)
-		context->glance = read_project(context, workspace->here);
+		context->glance = read_project(context, true);
 	return context->glance;
 }

@@ -135,6 +135,7 @@ static char *decider_of(const struct explaining *it)
 	struct needs unlimited = *needs;
 	struct project_facts without_limits = *needs->facts;
 	without_limits.limits.count = 0;
+	without_limits.older_cudnn = (struct evidence){ 0 };
 	unlimited.facts = &without_limits;
 	struct version otherwise =
 	        version_of(fit_choose(&unlimited, ALL_CONSTRAINTS, it->releases));
@@ -146,6 +147,8 @@ static char *decider_of(const struct explaining *it)
 		return evidence_text(&tested->evidence);
 	if (limit)
 		return evidence_text(&limit->evidence);
+	if (needs->facts->older_cudnn.file && otherwise.part[0] > it->release.part[0])
+		return evidence_text(&needs->facts->older_cudnn);
 	if (toolkit && toolkit->root)
 		return xstrdup("it fits, and is installed already");
 	if (toolkit)
@@ -153,7 +156,10 @@ static char *decider_of(const struct explaining *it)
 	struct version newest =
 	        version_of(spec_newest(&(struct spec){ .kind = SPEC_RANGE }, it->releases));
 	if (!version_compare(newest, it->release))
-		return xstrdup("it is the newest on offer that fits");
+		return xstrdup(
+		        it->result->passed_over_partial
+		                ? "it is the newest that the source has with the project's parts"
+		                : "it is the newest on offer that fits");
 	return xstrdup("it is the newest that suits this machine's GPUs and driver");
 }
 

@@ -107,10 +107,9 @@ static bool binds(const struct framework *framework)
 const struct limit *fit_limit(const struct needs *needs, size_t number)
 {
 	if (number < CONSTRAINT_FILE || number >= CONSTRAINT_GPU ||
-	    number - CONSTRAINT_FILE >= needs->facts->limits.count)
+	    number - CONSTRAINT_FILE >= needs->seen.count)
 		return NULL;
-	const struct limit *limit = &needs->facts->limits.items[number - CONSTRAINT_FILE];
-	return limit->rank ? NULL : limit;
+	return &needs->seen.items[number - CONSTRAINT_FILE];
 }
 
 static bool within_limits(const struct needs *needs, uint64_t constraints, struct version release)
@@ -122,14 +121,22 @@ static bool within_limits(const struct needs *needs, uint64_t constraints, struc
 	return true;
 }
 
-/* Whether a limit other than one of a target flag rules the release out. */
-static bool source_rules_out(const struct needs *needs, uint64_t constraints,
-                             struct version release)
+static bool holds_back(const struct limit *limit, struct version release, struct version later)
 {
-	for (size_t number = CONSTRAINT_FILE; fit_limit(needs, number); number++)
-		if (fit_limit(needs, number)->is_of_target)
-			constraints &= ~CONSTRAINT(number);
-	return !within_limits(needs, constraints, release);
+	return limit->is_likely && !limit->is_of_target && spec_matches(&limit->allowed, release) &&
+	       !spec_matches(&limit->allowed, later);
+}
+
+/* Whether the project's source builds with this release, and not with that later one. */
+static bool source_holds_back(const struct needs *needs, struct version release,
+                              struct version later)
+{
+	const struct limits *lists[] = { &needs->seen, &needs->facts->limits };
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		array_each (limit, lists[i])
+			if (holds_back(limit, release, later))
+				return true;
+	return false;
 }
 
 /* The constraints without the GPUs that this release can reach by PTX alone. That is allowed only
@@ -137,18 +144,14 @@ static bool source_rules_out(const struct needs *needs, uint64_t constraints,
 static uint64_t without_ptx_gpus(const struct needs *needs, uint64_t constraints,
                                  struct version release)
 {
-	uint64_t rest = constraints;
 	for (size_t i = 0; i < needs->driver.gpus.count && CONSTRAINT_GPU + i < CONSTRAINT_LIMIT;
 	     i++) {
-		if (!within_limits(needs, constraints, release) ||
-		    !fit_limit(needs, CONSTRAINT_FILE))
-			break;
 		struct version first = first_release_for(needs->driver.gpus.items[i].sm);
 		if (first.count && version_compare(release, first) < 0 &&
-		    source_rules_out(needs, constraints, first))
-			rest &= ~CONSTRAINT(CONSTRAINT_GPU + i);
+		    source_holds_back(needs, release, first))
+			constraints &= ~CONSTRAINT(CONSTRAINT_GPU + i);
 	}
-	return rest;
+	return constraints;
 }
 
 /* Higher is better; -1 if the release breaks a constraint. */
@@ -275,8 +278,11 @@ const char *fit_choose(const struct needs *needs, uint64_t constraints,
 		if (score(needs, constraints, version_of(release)) >= 0)
 			strlist_add(&leaders, release);
 	array_each (limit, &needs->facts->limits)
-		if (limit->rank)
-			keep_within(&leaders, &limit->allowed);
+		keep_within(&leaders, &limit->allowed);
+	if (needs->facts->older_cudnn.file) {
+		const struct spec with_cudnn_8 = spec_of("<13.0");
+		keep_within(&leaders, &with_cudnn_8);
+	}
 	for (enum merit merit = 0; merit < MERITS && leaders.count > 1; merit++)
 		keep_best(&leaders, needs, constraints, merit);
 	if (leaders.count)

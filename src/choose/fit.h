@@ -4,7 +4,7 @@
 #include "choose/needs.h"
 
 /* A set of constraints has one bit for each: the frameworks, the driver, the compiler, the
- * project's hard limits and the GPUs. */
+ * limits that a failed build has shown, and the GPUs. What was only read is no constraint. */
 enum {
 	CONSTRAINT_FRAMEWORK,
 	CONSTRAINT_DRIVER = CONSTRAINT_FRAMEWORK + FRAMEWORK_KINDS,
@@ -26,13 +26,13 @@ enum fit {
 void known_releases(struct strlist *releases);
 
 /* The best of these releases under those constraints, or NULL. Each of these narrows the choice,
- * unless it would leave none: the project's soft limits, the frameworks' own releases, what the
+ * unless it would leave none: the limits that were read, the frameworks' own releases, what the
  * authors tested, what is at hand, and the driver's full support. Then it is the newest. Borrowed.
  */
 const char *fit_choose(const struct needs *needs, uint64_t constraints,
                        const struct strlist *releases);
 
-/* The project's hard limit that has this number among the constraints, or NULL. */
+/* The seen limit that has this number among the constraints, or NULL. */
 const struct limit *fit_limit(const struct needs *needs, size_t number);
 
 /* The surest word that the authors tested this release, if it would serve here; else NULL. */

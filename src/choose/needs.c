@@ -113,8 +113,8 @@ static void settle_frameworks(struct needs *needs, char *const *command)
 	frameworks_apply_pins(&needs->frameworks, &facts->pins);
 	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS; kind++) {
 		struct framework *framework = &needs->frameworks.of[kind];
-		if (facts->cuda.file && !facts->builds_against[kind].file &&
-		    !command_is_python(command)) {
+		bool is_run = command_is_python(command) && facts->pins.of[kind].evidence;
+		if (facts->cuda.file && !facts->builds_against[kind].file && !is_run) {
 			needs->bystanders.of[kind] = *framework;
 			*framework = (struct framework){ .kind = kind };
 		}

@@ -22,7 +22,8 @@ struct needs {
 	const char *top;           /* of the project; NULL outside one */
 	const struct project *pin; /* empty if there is none that can be read */
 	const struct project_facts *facts;
-	bool uses_cuda; /* the project builds CUDA code, or pins a framework that runs it */
+	struct limits seen; /* what a failed build has shown; borrowed */
+	bool uses_cuda;     /* the project builds CUDA code, or pins a framework that runs it */
 	struct frameworks bystanders; /* those that it neither builds against nor runs */
 	struct python python;
 

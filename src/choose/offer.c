@@ -26,6 +26,7 @@ struct offer_search {
 	/* The oldest major version that was passed over because its libraries would not load on
 	 * this system, or 0. */
 	unsigned oldest_unloadable;
+	bool passed_over_partial; /* as in struct recommendation */
 };
 
 static bool has_wanted_parts(struct offer_search *search, enum source_id source,
@@ -66,7 +67,7 @@ static bool libraries_load(struct offer_search *search, const struct wants *want
 	return true;
 }
 
-/* Giving up a part is better than giving up a limit, even a soft one. */
+/* Giving up a part is better than giving up a limit. */
 static bool keeps_limits_of(const struct needs *needs, struct version release, struct version other)
 {
 	array_each (limit, &needs->facts->limits)
@@ -99,6 +100,7 @@ static bool drop_partial(struct offer_search *search, enum source_id source,
 		report_listen(listener);
 		if (has_parts && loads)
 			return true;
+		search->passed_over_partial = true;
 		if (!loads)
 			search->oldest_unloadable = release.part[0];
 		release.count = loads ? release.count : 1;
@@ -143,6 +145,7 @@ static bool add_offered(struct strlist *releases, struct offer_search *search, b
 	for (size_t i = search->oldest_unloadable ? partial.count : 0; i-- > 0;)
 		if (version_of(partial.items[i]).part[0] > search->oldest_unloadable)
 			strlist_remove(&partial, i);
+	search->passed_over_partial = false;
 	strlist_merge(releases, &partial);
 	if (partial.count)
 		error_release(err);
@@ -174,6 +177,7 @@ bool recommend_on_offer(struct recommendation *result, const struct needs *needs
 		                       .sources = sources_chosen(settings, only) };
 	bool offered = add_offered(&releases, &search, &result->needs_later_source, err);
 	source_query_release(&search.query);
+	result->passed_over_partial = search.passed_over_partial;
 	if (offered && search.oldest_unloadable)
 		report(REPORT_NOTE,
 		       "preferring an older CUDA, since the project's libraries for newer ones were built for a newer system");

@@ -141,7 +141,14 @@ static void choose_cudnn(struct recommendation *result, const struct needs *need
 {
 	const struct tested *tested = fit_tested(needs, release);
 	const char *newest = cudnn_for(release, &needs->driver);
+	const struct evidence *older = &needs->facts->older_cudnn;
 	/* Nothing before 8 can be fetched. */
+	if (older->file && release.part[0] < 13) {
+		auto_free char *text = evidence_text(older);
+		result->cudnn = xstrdup("8");
+		strlist_addf(&result->reasons, "cuDNN 8 is the likeliest to build, since %s", text);
+		return;
+	}
 	if (tested && tested->cudnn >= 8) {
 		auto_free char *place = evidence_place(&tested->evidence);
 		result->cudnn = xasprintf("%u", tested->cudnn);

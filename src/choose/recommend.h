@@ -9,7 +9,8 @@ struct recommendation {
 	struct strlist reasons;
 	char *decider; /* the one reason that weighed most */
 	struct wants wants;
-	bool needs_later_source; /* the first has releases that fit, but not with all the wants */
+	bool needs_later_source;  /* the first has releases that fit, but not with all the wants */
+	bool passed_over_partial; /* the source has a better release, but without some wants */
 	struct {
 		const struct evidence **items;
 		size_t count;

@@ -42,9 +42,7 @@ void wants_list(struct wants *wants, const struct needs *needs, struct version r
 	bool is_extension = false;
 	array_each (used, &needs->facts->used)
 		if (used_is_needed(used))
-			add(wants,
-			    (struct want){ used->name, &used->evidence,
-			                   .required = used->linked_near_top },
+			add(wants, (struct want){ used->name, .evidence = &used->evidence },
 			    release);
 	for (const struct framework *framework = NULL;
 	     (framework = frameworks_next(&needs->frameworks, framework));) {

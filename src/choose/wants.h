@@ -10,8 +10,7 @@ struct want {
 	const struct evidence *evidence;   /* NULL if a framework wants it, or another part */
 	const struct framework *framework; /* that wants it, or NULL */
 	const char *needed_by; /* the part or library that does not work without it, or NULL */
-	bool required;   /* the main build links it; any other is left out if no source has it */
-	bool from_wheel; /* the Python environment has it, so it is not fetched */
+	bool from_wheel;       /* the Python environment has it, so it is not fetched */
 };
 
 struct wants {

@@ -247,8 +247,10 @@ static bool look_at_log(struct invocation *call, struct overview *overview,
 	line(overview, "log", "%s", name);
 	json_object_set_new(overview->json, "log", json_text(name));
 	tell_toolkit(overview, &observed);
-	build_log_explain(&(struct failed_build){ &call->context, &observed.setup },
+	build_log_explain(&(struct failed_build){ &call->context, .setup = &observed.setup },
 	                  strbuf_text(&tail), tail.length, findings);
+	if (!findings->count || findings_get(findings, "probe-failed"))
+		diagnose_for_log(&call->context, &tail, findings);
 	return true;
 }
 
@@ -286,7 +288,7 @@ static enum status run(struct invocation *call, struct error *err)
 		ui_json(json_incref(overview.json));
 	else
 		print_text(&overview, &findings,
-		           option(call, "log") ? "nothing in it points to CUDA"
+		           option(call, "log") ? "no known cause was found in it"
 		                               : "no problem found");
 	return status_of(!findings_first(&findings, SEVERITY_ERROR));
 }

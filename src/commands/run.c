@@ -16,7 +16,8 @@ static enum status run(struct invocation *call, struct error *err)
 
 	struct ending ending;
 	call->context.command = words;
-	bool done = build_run(&call->context, fixing, &ending, err);
+	struct build_options options = { fixing, ui_can_ask() ? ui_confirm : NULL };
+	bool done = build_run(&call->context, options, &ending, err);
 	if (!ending.ran)
 		return STATUS_FAILED;
 	if (ending.signal)

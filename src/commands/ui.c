@@ -83,11 +83,16 @@ bool ui_is_terminal(void)
 	return isatty(STDOUT_FILENO);
 }
 
+bool ui_can_ask(void)
+{
+	return isatty(STDIN_FILENO) && isatty(STDERR_FILENO) &&
+	       tcgetpgrp(STDIN_FILENO) == getpgrp() && str_empty(getenv("CI"));
+}
+
 bool ui_confirm(const char *question)
 {
 	char answer[16];
-	if (!isatty(STDIN_FILENO) || !isatty(STDERR_FILENO) ||
-	    tcgetpgrp(STDIN_FILENO) != getpgrp() || !str_empty(getenv("CI")))
+	if (!ui_can_ask())
 		return false;
 	auto_free char *line = xasprintf("cudaenv: %s [y/N]", question);
 	auto_free char *text = fitted(stderr, line, 0, 2);

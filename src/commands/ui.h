@@ -26,6 +26,8 @@ void ui_fix(const struct finding *finding);
 bool ui_is_terminal(void);
 /* False at once unless somebody at a terminal can answer. */
 bool ui_confirm(const char *question);
+/* Whether a person at a terminal could answer that. */
+bool ui_can_ask(void);
 /* Aligned columns; the first row is the heading. */
 void ui_table(const struct rows *table);
 /* Adds a row of these cells, which are copied. NULL is shown as "-". */

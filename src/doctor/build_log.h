@@ -8,6 +8,8 @@
 struct failed_build {
 	struct context *context;
 	const struct setup *setup;
+	int lowest_target; /* the lowest virtual one of the call that failed; 0 if it is not known
+	                    */
 };
 
 /* Adds a finding for each cause that is CUDA's, and that the toolkit and the project bear out.

@@ -62,6 +62,34 @@ void findings_sort(struct findings *findings)
 	}
 }
 
+static bool speaks_of_cuda(const struct strbuf *log)
+{
+	auto_strlist words = { 0 };
+	strlist_words(&words, "cuda CUDA Cuda nvcc NVCC NVIDIA GPU .cu:", " ");
+	strlist_each (word, &words)
+		if (memmem(strbuf_text(log), log->length, word, strlen(word)))
+			return true;
+	return false;
+}
+
+void diagnose_for_log(struct context *context, const struct strbuf *log, struct findings *out)
+{
+	auto_observations observed = { 0 };
+	auto_findings all = { 0 };
+	if (!speaks_of_cuda(log))
+		return;
+	observe(&observed, context);
+	diagnose(&observed, &all);
+	array_each (finding, &all) {
+		if (finding->severity != SEVERITY_ERROR)
+			continue;
+		struct finding *copy = findings_add_copy(out, finding);
+		str_replace(&copy->message,
+		            xasprintf("the log does not say why, but on this machine %s",
+		                      finding->message));
+	}
+}
+
 void diagnose(const struct observations *observed, struct findings *out)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)

@@ -8,3 +8,5 @@ void diagnose(const struct observations *observed, struct findings *out);
 
 /* Keeps the order within each severity. */
 void findings_sort(struct findings *findings);
+/* For a log that speaks of CUDA and shows no cause: adds the errors that diagnose() finds. */
+void diagnose_for_log(struct context *context, const struct strbuf *log, struct findings *out);

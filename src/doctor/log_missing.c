@@ -1,4 +1,5 @@
 /* The leads that mean that something is not installed, or is not looked for where it is. */
+#include "activate/inherited.h"
 #include "base/path.h"
 #include "choose/recommend.h"
 #include "doctor/inquiry.h"
@@ -25,6 +26,13 @@ static bool note_if_missing(struct inquiry *inquiry, const char *part)
 static bool blame_fixed_path(struct inquiry *inquiry, const char *otherwise)
 {
 	const struct evidence *path = &inquiry_needs(inquiry)->facts->fixed_path;
+	if (inquiry->project->redirect && otherwise && !findings_get(inquiry->out, "fixed-path"))
+		finding_fix(
+		        conclude(
+		                inquiry, "fixed-path",
+		                "the build looks for %s where 'redirect' cannot reach, as in Bazel's actions or a Go or Node program",
+		                otherwise),
+		        "give the build $CUDA_HOME in place of that path");
 	if (inquiry->project->redirect || !inquiry->setup->selection->toolkit.name ||
 	    (!path->file && !otherwise))
 		return false;
@@ -38,23 +46,59 @@ static bool blame_fixed_path(struct inquiry *inquiry, const char *otherwise)
 	return true;
 }
 
+/* `what` follows "CUDA 12.4 ". */
+static void blame_search_path(struct inquiry *inquiry, const char *what)
+{
+	if (!inquiry->project->search_path && !findings_get(inquiry->out, "not-on-search-path"))
+		cure_by_adding(conclude(inquiry, "not-on-search-path", "CUDA %s %s",
+		                        inquiry->toolkit->name, what),
+		               inquiry->setup, NULL, "search_path=true");
+}
+
 void follow_fixed_path(struct inquiry *inquiry, const char *subject)
 {
-	blame_fixed_path(inquiry, strstr(subject, "cuda") ? subject : NULL);
+	bool names_place = strstr(subject, "cuda");
+	/* The path is "/bin/nvcc" where a variable for the toolkit's directory is empty. */
+	if (!blame_fixed_path(inquiry, names_place ? subject : NULL) && !names_place)
+		blame_search_path(
+		        inquiry,
+		        "is here, but the build looks for it by a variable that is not set");
+}
+
+void follow_home_variable(struct inquiry *inquiry, const char *subject)
+{
+	auto_free char *what = xasprintf("is here, but the build wants %s to name it", subject);
+	if (str_has_word(OTHER_HOME_VARIABLES, subject) && !getenv(subject))
+		blame_search_path(inquiry, what);
+}
+
+void follow_indirect_driver(struct inquiry *inquiry, const char *subject)
+{
+	(void)subject;
+	blame_search_path(
+	        inquiry,
+	        "has a stub for the driver, but the linker does not take it for a library that needs libcuda.so.1");
+}
+
+void follow_mixed(struct inquiry *inquiry, const char *subject)
+{
+	(void)subject;
+	if (!blame_fixed_path(inquiry, NULL))
+		finding_fix(
+		        conclude(
+		                inquiry, "mixed-toolkits",
+		                "the build mixes CUDA %s with another toolkit's headers or objects",
+		                inquiry->toolkit->name),
+		        "build afresh; 'cudaenv doctor' names any variable that leads to the other");
 }
 
 /* Only nvcc looks in the toolkit by itself. */
-static void blame_search(struct inquiry *inquiry, const char *what, const char *variable,
-                         const char *dir)
+static void blame_search(struct inquiry *inquiry, const char *name)
 {
-	if (blame_fixed_path(inquiry, NULL) || findings_get(inquiry->out, "not-on-search-path"))
-		return;
-	auto_free char *quoted = str_shell_quote(inquiry->toolkit->path);
-	finding_fix_by_shell(
-	        findings_add(inquiry->out, SEVERITY_ERROR, "not-on-search-path",
-	                     "CUDA %s has %s, but the build does not tell the host compiler where",
-	                     inquiry->toolkit->name, what),
-	        "export %s=%s/%s", variable, quoted, dir);
+	auto_free char *what =
+	        xasprintf("has %s, but the build does not tell the host compiler where", name);
+	if (!blame_fixed_path(inquiry, NULL))
+		blame_search_path(inquiry, what);
 }
 
 void follow_header(struct inquiry *inquiry, const char *subject)
@@ -65,7 +109,13 @@ void follow_header(struct inquiry *inquiry, const char *subject)
 	if (inquiry->limits.count > limits || !path_is_plain(subject))
 		return;
 	if (path_has(inquiry->toolkit->path, inside))
-		blame_search(inquiry, subject, "CPATH", "include");
+		blame_search(inquiry, subject);
+	else if (str_matches("nv/target cuda/std/*", subject) &&
+	         !findings_get(inquiry->out, "toolkit-incomplete"))
+		cure_by_repairing(conclude(inquiry, "toolkit-incomplete",
+		                           "CUDA %s lacks the headers of libcu++",
+		                           inquiry->toolkit->name),
+		                  inquiry->setup);
 	else
 		note_if_missing(inquiry, part_of_header(subject));
 }
@@ -91,10 +141,10 @@ void follow_link(struct inquiry *inquiry, const char *subject)
 		                    "the build needs %s, which the source of CUDA %s does not have",
 		                    path_base(archive), inquiry->toolkit->name),
 		            "try another release, or another source");
-	else if (path_has(inquiry->toolkit->path, shared))
-		blame_search(inquiry, flag, "LIBRARY_PATH", "lib64");
-	else if (path_has(inquiry->toolkit->path, stub))
-		blame_search(inquiry, flag, "LIBRARY_PATH", "lib64/stubs");
+	else if (path_has(inquiry->toolkit->path, shared) ||
+	         path_has(inquiry->toolkit->path, stub) ||
+	         path_has(inquiry->toolkit->path, archive))
+		blame_search(inquiry, flag);
 }
 
 void follow_package(struct inquiry *inquiry, const char *subject)

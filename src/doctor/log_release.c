@@ -1,10 +1,10 @@
 /* The leads that mean another release. */
 #include "choose/offer.h"
 #include "doctor/inquiry.h"
+#include "project/apis.h"
 #include "select/targets.h"
 
-static PRINTF_LIKE(3, 4) void need(struct inquiry *inquiry, struct spec allowed, const char *format,
-                                   ...)
+void need_release(struct inquiry *inquiry, struct spec allowed, const char *format, ...)
 {
 	if (allowed.kind != SPEC_RANGE || spec_matches(&allowed, inquiry->toolkit->version))
 		return;
@@ -13,8 +13,9 @@ static PRINTF_LIKE(3, 4) void need(struct inquiry *inquiry, struct spec allowed,
 			return;
 	va_list args;
 	va_start(args, format);
-	*array_push(&inquiry->limits) =
-	        (struct limit){ { xstrdup("the build"), 0, xvasprintf(format, args) }, allowed, 0, false };
+	*array_push(&inquiry->limits) = (struct limit){
+		{ xstrdup("the build"), 0, xvasprintf(format, args) }, allowed, .is_likely = true
+	};
 	va_end(args);
 }
 
@@ -33,10 +34,10 @@ void follow_target(struct inquiry *inquiry, const char *subject)
 		return;
 	struct target_span span = target_span((int)sm.part[0], *suffix);
 	size_t known = inquiry->limits.count;
-	need(inquiry, bound("<", span.dropped, 2), "asks for sm_%u, which %u.%u dropped",
-	     sm.part[0], span.dropped.part[0], span.dropped.part[1]);
-	need(inquiry, bound(">=", span.added, 2), "asks for sm_%u%.1s, which %u.%u added",
-	     sm.part[0], suffix, span.added.part[0], span.added.part[1]);
+	need_release(inquiry, bound("<", span.dropped, 2), "asks for sm_%u, which %u.%u dropped",
+	             sm.part[0], span.dropped.part[0], span.dropped.part[1]);
+	need_release(inquiry, bound(">=", span.added, 2), "asks for sm_%u%.1s, which %u.%u added",
+	             sm.part[0], suffix, span.added.part[0], span.added.part[1]);
 	for (size_t i = known; i < inquiry->limits.count; i++)
 		inquiry->limits.items[i].is_of_target = true;
 }
@@ -44,63 +45,90 @@ void follow_target(struct inquiry *inquiry, const char *subject)
 void follow_arm_vectors(struct inquiry *inquiry, const char *subject)
 {
 	(void)subject;
-	need(inquiry, spec_of(">=12.5"),
-	     "includes this glibc's bits/math-vector.h, which nvcc for Arm reads only from 12.5");
+	need_release(
+	        inquiry, spec_of(">=12.5"),
+	        "includes this glibc's bits/math-vector.h, which nvcc for Arm reads only from 12.5");
+}
+
+static void blame_cudnn(struct inquiry *inquiry, const struct api *api)
+{
+	struct version own = identity_library(&inquiry->toolkit->identity, api->library);
+	struct spec allowed = api_releases(api);
+	if ((own.count && spec_matches(&allowed, own)) ||
+	    findings_get(inquiry->out, "wrong-library"))
+		return;
+	auto_free char *story = api_story(api, own);
+	struct finding *finding = conclude(inquiry, "wrong-library", "the build uses %s", story);
+	/* Nothing before 8 can be fetched, and there is no 8 for CUDA 13. */
+	if (spec_matches(&allowed, version_of("9.1")))
+		cure_by_adding(finding, inquiry->setup, NULL, "cudnn@9");
+	else if (spec_matches(&allowed, version_of("8.9")))
+		cure_by_adding(finding, inquiry->setup,
+		               version_at_least(inquiry->toolkit->version, 13, 0) ? "12" : NULL,
+		               "cudnn@8");
+	else
+		finding_fix(
+		        finding,
+		        "try 'cudaenv add cudnn@8' if the code has a branch for that; else port the call");
 }
 
 void follow_api(struct inquiry *inquiry, const char *subject)
 {
-	const struct api_change *change = api_change_of(subject, strlen(subject));
-	if (!change)
-		return;
-	need(inquiry, api_releases(change), "uses %s%s%s, which %s %s",
-	     *change->name == '.' ? "cudaDeviceProp" : "", change->name,
-	     str_ends(change->name, "<") ? "...>" : "", change->release,
-	     change->removed ? "removed" : "added");
+	const struct api *api = api_named(subject, strlen(subject));
+	auto_free char *story = api ? api_story(api, inquiry->toolkit->version) : NULL;
+	if (api && api->library)
+		blame_cudnn(inquiry, api);
+	else if (api)
+		need_release(inquiry, api_releases(api), "uses %s", story);
+}
+
+static void follow_prefixed(struct inquiry *inquiry, const char *prefix, const char *subject)
+{
+	auto_free char *name = xasprintf("%s%s", prefix, subject);
+	follow_api(inquiry, name);
 }
 
 void follow_device_property(struct inquiry *inquiry, const char *subject)
 {
-	auto_free char *name = xasprintf(".%s", subject);
-	follow_api(inquiry, name);
+	follow_prefixed(inquiry, ".", subject);
 }
 
 void follow_cub_member(struct inquiry *inquiry, const char *subject)
 {
-	auto_free char *name = xasprintf("cub::%s", subject);
-	follow_api(inquiry, name);
+	follow_prefixed(inquiry, "cub::", subject);
+}
+
+void follow_thrust_member(struct inquiry *inquiry, const char *subject)
+{
+	follow_prefixed(inquiry, "thrust::", subject);
+}
+
+void follow_nvcc_option(struct inquiry *inquiry, const char *subject)
+{
+	follow_prefixed(inquiry, "nvcc ", subject);
+}
+
+/* A check that names no lower bound is nearly always older than the release that it rejects. */
+void follow_rejected_release(struct inquiry *inquiry, const char *subject)
+{
+	struct version own = inquiry->toolkit->version;
+	struct version named = version_of(subject);
+	if (!inquiry->limits.count && named.part[0] == own.part[0] && named.part[1] == own.part[1])
+		need_release(inquiry, bound("<", own, 2),
+		             "has a check of its own that rejects %u.%u", own.part[0], own.part[1]);
 }
 
 void follow_least_release(struct inquiry *inquiry, const char *subject)
 {
 	struct spec allowed = bound(">=", version_of(subject), 2);
 	if (version_at_least(version_of(subject), 9, 0))
-		need(inquiry, allowed, "asks for CUDA %s", allowed.text);
+		need_release(inquiry, allowed, "asks for CUDA %s", allowed.text);
 }
 
 void follow_framework_release(struct inquiry *inquiry, const char *subject)
 {
 	struct spec allowed = bound("", version_of(subject), 1);
-	need(inquiry, allowed, "uses a PyTorch for CUDA %s", allowed.text);
-}
-
-/* The project's facts with the limits that the output has shown, which are hard and so come first.
- * The result borrows all but its array of limits. */
-static struct project_facts with_limits(const struct project_facts *facts,
-                                        const struct inquiry *inquiry)
-{
-	struct project_facts wider = *facts;
-	wider.limits.items = NULL;
-	wider.limits.count = 0;
-	for (size_t i = inquiry->limits.count; i-- > 0;) {
-		const struct limit *seen = &inquiry->limits.items[i];
-		*array_push(&wider.limits) = (struct limit){
-			{ seen->evidence.file, 0, seen->evidence.says }, seen->allowed, 0, seen->is_of_target
-		};
-	}
-	array_each (limit, &facts->limits)
-		*array_push(&wider.limits) = *limit;
-	return wider;
+	need_release(inquiry, allowed, "uses a PyTorch for CUDA %s", allowed.text);
 }
 
 void conclude_limits(struct inquiry *inquiry)
@@ -110,16 +138,13 @@ void conclude_limits(struct inquiry *inquiry)
 	struct needs *needs = inquiry_needs(inquiry);
 	auto_recommendation choice = { 0 };
 	auto_error why = { 0 };
-	const struct project_facts *read = needs->facts;
-	struct project_facts wider = with_limits(read, inquiry);
-	needs->facts = &wider;
+	needs->seen = inquiry->limits;
 	if (!needs->at_hand.count)
 		toolkits_list(&needs->at_hand, inquiry->build->context->settings);
 	recommend_on_offer(&choice, needs, inquiry->build->context->settings, SOURCE_NONE, &why);
 	if (why.kind == ERROR_UNREACHABLE)
 		recommend(&choice, needs, inquiry->build->context->settings, NULL);
-	needs->facts = read;
-	free(wider.limits.items);
+	needs->seen = (struct limits){ 0 };
 
 	auto_free char *text = evidence_text(&inquiry->limits.items[0].evidence);
 	struct finding *finding =

@@ -1,6 +1,6 @@
 /* The rules about the toolkit in use: whether it is whole, and suits the machine. */
 #include "activate/activate.h"
-#include "base/path.h"
+#include "base/fs.h"
 #include "check/libraries.h"
 #include "check/validate.h"
 #include "doctor/rules.h"
@@ -89,6 +89,16 @@ static bool check_link(const struct rule_run *at)
 }
 
 /* Others have their own layouts, and a distribution spreads its toolkit over /usr. */
+#define LACKS_LIBCUDACXX "%s lacks libcu++ (nv/target), which its own cuda_fp16.h includes"
+
+static bool lacks_libcudacxx(const struct toolkit *toolkit)
+{
+	auto_free char *path = path_join(toolkit->path, "include/cuda_fp16.h");
+	auto_free char *header = fs_read_text(path, 4 << 20);
+	return header && strstr(header, "<nv/target>") &&
+	       !has_any(toolkit, "include/nv/target include/cccl/nv/target");
+}
+
 static void check_foreign_layout(const struct rule_run *at)
 {
 	const struct observations *observed = at->observed;
@@ -99,6 +109,9 @@ static void check_foreign_layout(const struct rule_run *at)
 		cure_by_repairing(flag(at, SEVERITY_ERROR,
 		                       "%s lacks the runtime's headers, so nothing compiles",
 		                       toolkit->path),
+		                  &observed->setup);
+	} else if (lacks_libcudacxx(toolkit)) {
+		cure_by_repairing(flag(at, SEVERITY_ERROR, LACKS_LIBCUDACXX, toolkit->path),
 		                  &observed->setup);
 	} else if (!has_any(toolkit, "lib64/libcudart* targets/*/lib/libcudart*")) {
 		struct finding *finding =
@@ -131,6 +144,10 @@ void rule_incomplete(const struct rule_run *at)
 		cure_by_repairing(flag(at, SEVERITY_ERROR, "%s lacks %s, %s",
 		                       observed->toolkit->path, lacking, role),
 		                  &observed->setup);
+	else if (lacks_libcudacxx(observed->toolkit))
+		cure_by_repairing(
+		        flag(at, SEVERITY_ERROR, LACKS_LIBCUDACXX, observed->toolkit->path),
+		        &observed->setup);
 }
 
 /* What only compiling and running can show. Last, since any error above may be its cause. */

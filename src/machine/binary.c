@@ -245,10 +245,12 @@ static bool read_sections(struct binary *binary, const struct file *file)
 
 static bool read_header(struct file *file)
 {
-	const unsigned char *ident = file->header.e_ident;
-	return read_at(file, 0, &file->header, sizeof(file->header)) &&
-	       memcmp(ident, ELFMAG, SELFMAG) == 0 && ident[EI_CLASS] == ELFCLASS64 &&
-	       ident[EI_DATA] == ELFDATA2LSB;
+	Elf64_Ehdr header;
+	if (!read_at(file, 0, &header, sizeof(header)))
+		return false;
+	file->header = header;
+	return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+	       header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB;
 }
 
 void binary_add_code_of(struct binary *binary, int fd)

@@ -29,6 +29,8 @@ enum field {
 	FIELD_MILLISECONDS,
 	FIELD_ERRORS,
 	FIELD_SILENCED,
+	FIELD_DIRECTORY,
+	FIELD_REPLAY,
 	FIELDS,
 };
 
@@ -41,6 +43,8 @@ void recorded_call_release(struct recorded_call *call)
 	target_changes_release(&call->changes);
 	free(call->host_compiler);
 	free(call->errors);
+	free(call->directory);
+	strlist_release(&call->replay);
 }
 
 bool journal_create(struct journal *journal, struct error *err)
@@ -106,6 +110,8 @@ void journal_append(int fd, const struct recorded_call *call)
 		[FIELD_MILLISECONDS] = number(call->milliseconds),
 		[FIELD_ERRORS] = xstrdup(call->errors),
 		[FIELD_SILENCED] = number(call->is_silenced),
+		[FIELD_DIRECTORY] = call->status ? xstrdup(call->directory) : NULL,
+		[FIELD_REPLAY] = call->status ? list_field(&call->replay) : NULL,
 	};
 	auto_strbuf line = { 0 };
 	row_write_fields(&line, (const char *const *)fields, FIELDS);
@@ -139,6 +145,8 @@ static void read_call(struct recorded_call *call, const struct strlist *row)
 	str_to_u64(row_field(row, FIELD_MILLISECONDS), &call->milliseconds);
 	call->errors = xstrdup(str_or(row_field(row, FIELD_ERRORS), NULL));
 	call->is_silenced = number_in(row, FIELD_SILENCED);
+	call->directory = xstrdup(row_field(row, FIELD_DIRECTORY));
+	read_list(&call->replay, row_field(row, FIELD_REPLAY));
 }
 
 void journal_read(struct journal *journal)

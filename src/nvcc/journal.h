@@ -19,6 +19,10 @@ struct recorded_call {
 	char *host_compiler;         /* the -ccbin of the command line, or NULL */
 	bool host_compiler_replaced; /* by the chosen one */
 
+	/* Of a call that failed: where it ran, and the arguments of replay.h. */
+	char *directory;
+	struct strlist replay;
+
 	int status;
 	uint64_t milliseconds; /* of processor time */
 	char *errors;          /* the start of what a failed call printed; may be NULL */

@@ -171,7 +171,7 @@ void build_trees_release(struct build_trees *trees)
 	*trees = (struct build_trees){ 0 };
 }
 
-static bool is_stale(const struct build_tree *tree, const struct toolkit *toolkit)
+bool build_tree_is_stale(const struct build_tree *tree, const struct toolkit *toolkit)
 {
 	if (tree->version.count >= 2 && toolkit->version.count >= 2 &&
 	    (tree->version.part[0] != toolkit->version.part[0] ||
@@ -201,7 +201,7 @@ void build_trees_judge(const struct workspace *workspace, const struct toolkit *
 	if (toolkit->name)
 		build_trees_find(&trees, workspace);
 	array_each (tree, &trees) {
-		if (!is_stale(tree, toolkit))
+		if (!build_tree_is_stale(tree, toolkit))
 			continue;
 		auto_free char *version = tree->version.count || !tree->home
 		                                  ? version_text(tree->version, 2)

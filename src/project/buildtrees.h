@@ -25,6 +25,8 @@ struct build_trees {
 void build_trees_find(struct build_trees *trees, const struct workspace *workspace);
 void build_trees_release(struct build_trees *trees);
 
+/* Whether it was configured for another toolkit. */
+bool build_tree_is_stale(const struct build_tree *tree, const struct toolkit *toolkit);
 /* Adds stale-build-tree for each that was configured for another toolkit. */
 void build_trees_judge(const struct workspace *workspace, const struct toolkit *toolkit,
                        struct findings *out);

@@ -1,6 +1,7 @@
 #include "project/conditions.h"
 
 #include "base/environ.h"
+#include "project/words.h"
 
 #include <ctype.h>
 
@@ -20,20 +21,42 @@ void conditions_if(struct conditions *conditions, enum truth truth)
 {
 	enum certainty outside = conditions_now(conditions);
 	struct branch *branch = array_push(conditions);
-	branch->rest = outside;
+	*branch = (struct branch){ .rest = outside };
 	enter(branch, truth);
+}
+
+static void leave(struct branch *branch)
+{
+	if (branch->now != NEVER)
+		branch->missed |= ~branch->marks;
+	branch->marks = 0;
 }
 
 void conditions_else_if(struct conditions *conditions, enum truth truth)
 {
-	if (conditions->count)
-		enter(&conditions->items[conditions->count - 1], truth);
+	if (!conditions->count)
+		return;
+	leave(&conditions->items[conditions->count - 1]);
+	enter(&conditions->items[conditions->count - 1], truth);
 }
 
 void conditions_end(struct conditions *conditions)
 {
+	if (!conditions->count)
+		return;
+	struct branch *branch = &conditions->items[--conditions->count];
+	leave(branch);
+	bool one_is_taken = branch->rest == NEVER && conditions_now(conditions) != NEVER;
+	if (one_is_taken)
+		conditions_mark(conditions, ~branch->missed);
+}
+
+void conditions_mark(struct conditions *conditions, uint32_t marks)
+{
 	if (conditions->count)
-		conditions->count--;
+		conditions->items[conditions->count - 1].marks |= marks;
+	else
+		conditions->on_every_way |= marks;
 }
 
 enum certainty conditions_now(const struct conditions *conditions)
@@ -55,10 +78,9 @@ enum truth truth_not(enum truth truth)
 
 enum truth truth_of_value(const char *value)
 {
-	auto_free char *word = str_lower(xstrdup(value));
-	if (str_has_word("1 on yes true y enabled", word))
+	if (words_have(WORDS_TRUE, value))
 		return IS_TRUE;
-	return !*word || str_has_word("0 off no false n disabled", word) ? IS_FALSE : IS_UNKNOWN;
+	return !*value || words_have(WORDS_FALSE, value) ? IS_FALSE : IS_UNKNOWN;
 }
 
 enum truth truth_of_name(const char *name)
@@ -66,34 +88,27 @@ enum truth truth_of_name(const char *name)
 	auto_strlist words = { 0 };
 	auto_free char *lower = str_lower(xstrdup(name));
 	strlist_words(&words, lower, "_.");
-	while (words.count > 1 &&
-	       str_has_word("found enabled enable support available", words.items[words.count - 1]))
+	while (words.count > 1 && words_have(WORDS_SWITCH_ENDING, words.items[words.count - 1]))
 		strlist_remove(&words, words.count - 1);
 	if (!words.count)
 		return IS_UNKNOWN;
 	const char *last = words.items[words.count - 1];
-	bool denied = strlist_has(&words, "no") || strlist_has(&words, "disable") ||
-	              strlist_has(&words, "without") || strlist_has(&words, "skip");
+	bool denied = false;
+	strlist_each (word, &words)
+		denied = denied || words_have(WORDS_DENIAL, word);
 	bool many = strlist_has(&words, "multi") || strlist_has(&words, "clang");
-	if (str_has_word("cuda gpu nvcc cudacc cudatoolkit", last) && !many)
+	if (words_have(WORDS_CUDA_SWITCH, last) && !many)
 		return denied ? IS_FALSE : IS_TRUE;
 	if (words.count == 1 && str_has_word("unix linux", last))
 		return IS_TRUE;
-	if (str_has_word("win32 win64 windows msvc apple darwin android qnx hip hipcc rocm musa",
-	                 last) &&
-	    !denied)
-		return IS_FALSE;
-	return IS_UNKNOWN;
+	bool is_other =
+	        words_have(WORDS_OTHER_SYSTEM, last) || words_have(WORDS_OTHER_SYSTEM, name);
+	return is_other && !denied ? IS_FALSE : IS_UNKNOWN;
 }
 
 bool is_version_test(const char *text)
 {
-	static const char *const signs[] = { "version", "_ver",       "major",
-		                             "minor",   "cuda_arch_", "release " };
-	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
-		if (strcasestr(text, signs[i]))
-			return true;
-	return false;
+	return words_have(WORDS_VERSION_TEST, text);
 }
 
 /* Names and numbers, the signs ! & |, and = for any comparison. */

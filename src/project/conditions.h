@@ -23,15 +23,18 @@ struct conditions {
 	struct branch {
 		enum certainty now, rest; /* of this branch, and of those after it */
 		int indent;               /* for languages that nest by that */
+		uint32_t marks, missed;   /* of this branch, and those that an earlier one lacked */
 	} * items;
 	size_t count;
+	uint32_t on_every_way; /* the marks that no way through the ifs that have ended avoids */
 };
-#define auto_conditions CLEANUP(conditions_release) struct conditions
 
 /* An else or an end with no if is passed over. */
 void conditions_if(struct conditions *conditions, enum truth truth);
 void conditions_else_if(struct conditions *conditions, enum truth truth);
 void conditions_end(struct conditions *conditions);
+/* Marks the present branch. The bits mean what the caller likes. */
+void conditions_mark(struct conditions *conditions, uint32_t marks);
 enum certainty conditions_now(const struct conditions *conditions);
 void conditions_release(struct conditions *conditions);
 

@@ -36,10 +36,18 @@ void evidence_release(struct evidence *evidence)
 	*evidence = (struct evidence){ 0 };
 }
 
+void limits_release(struct limits *limits)
+{
+	array_each (limit, limits)
+		evidence_release(&limit->evidence);
+	free(limits->items);
+	*limits = (struct limits){ 0 };
+}
+
 void project_facts_release(struct project_facts *facts)
 {
-	array_each (limit, &facts->limits)
-		evidence_release(&limit->evidence);
+	limits_release(&facts->limits);
+	evidence_release(&facts->older_cudnn);
 	array_each (tested, &facts->tested)
 		evidence_release(&tested->evidence);
 	array_each (used, &facts->used)
@@ -54,7 +62,6 @@ void project_facts_release(struct project_facts *facts)
 	evidence_release(&facts->native_target);
 	evidence_release(&facts->names_target);
 	evidence_release(&facts->names_compiler);
-	free(facts->limits.items);
 	free(facts->tested.items);
 	free(facts->used.items);
 	frameworks_release(&facts->pins);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "project/uses.h"
+#include "project/workspace.h"
 
 /* All zero is "none". */
 struct evidence {
@@ -11,14 +12,20 @@ struct evidence {
 	char *says; /* follows "FILE:LINE " */
 };
 
-/* Releases without which a build fails. */
+/* Releases outside which a build seems to fail. One that was read only orders the releases. */
 struct limit {
 	struct evidence evidence;
 	struct spec allowed;
-	int rank; /* 0 is a hard limit. Any other may not be reached, and gives way to those of
-	             lower rank. */
+	int rank;          /* It gives way to those of lower rank. */
+	bool is_likely;    /* The build seems sure to reach it. */
 	bool is_of_target; /* It comes from a target flag, which retargeting can mend. */
 };
+
+struct limits {
+	struct limit *items;
+	size_t count;
+};
+void limits_release(struct limits *limits);
 
 /* The surest first. */
 enum testimony {
@@ -41,17 +48,14 @@ struct tested {
 struct used {
 	const char *name; /* from the catalog */
 	struct evidence evidence;
-	bool linked;          /* a build file names it, and not only a source */
-	bool linked_near_top; /* so the project as a whole needs it */
-	bool optional;        /* a library that a build file takes only on request */
+	bool linked;   /* a build file names it, and not only a source */
+	bool optional; /* a library that a build file takes only on request */
 };
 
 struct project_facts {
 	struct evidence cuda; /* that it builds CUDA code */
-	struct {
-		struct limit *items;
-		size_t count;
-	} limits;
+	struct limits limits;
+	struct evidence older_cudnn; /* that it is written for cuDNN 8 or before */
 	struct {
 		struct tested *items;
 		size_t count;
@@ -74,17 +78,16 @@ struct project_facts {
 };
 #define auto_project_facts CLEANUP(project_facts_release) struct project_facts
 
-/* Borrowed. All zero reads the whole project as it is. */
+/* Borrowed. */
 struct reading_options {
-	char *const *command; /* its NAME=value and -DNAME=value words are the build's switches; may
-	                         be NULL */
-	const char *only_above; /* read only the build files in this directory, above it and near
-	                           the top; may be NULL */
+	char *const *command; /* the build's; may be NULL */
+	bool is_glance;       /* read only the build files near the build's start */
 };
 
-/* Nothing of the project is run, and no file is fatal. The facts come sorted, the weightiest first.
+/* Reads the build that the command and the working directory mean. The workspace must have a
+ * project. Nothing of it is run, and no file is fatal. The facts come sorted, the weightiest first.
  */
-void project_read(struct project_facts *facts, const char *top,
+void project_read(struct project_facts *facts, const struct workspace *workspace,
                   const struct reading_options *options);
 
 void project_facts_release(struct project_facts *facts);

@@ -63,7 +63,7 @@ static void note_fixed_path(const struct file *file, const char *line)
 {
 	const char *path = find_fixed_path(line);
 	if (!path || is_fallback(line, path) ||
-	    (file->is_example && file->reading->has_main_sources))
+	    (file->standing.is_example && file->reading->has_main_sources))
 		return;
 	size_t length = strstr(path, "cuda") - path + strlen("cuda");
 	length += strspn(path + length, "-.0123456789");
@@ -79,12 +79,13 @@ static void note_optional_libraries(const struct file *file, const char *line)
 {
 	array_each (row, libraries_table())
 		if (file->certainty != CERTAIN && strcasestr(line, row->name))
-			note_use(file, row->name, true, "names", row->name);
+			note_optional(file, row->name);
 }
 
 static void note_frameworks(const struct file *file, const char *line)
 {
-	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->is_example; kind++) {
+	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->standing.is_example;
+	     kind++) {
 		auto_strlist words = { 0 };
 		strlist_words(&words, framework_use(kind)->words, " ");
 		strlist_each (word, &words)
@@ -94,7 +95,7 @@ static void note_frameworks(const struct file *file, const char *line)
 	}
 }
 
-void note_build_line(const struct file *file, const char *line)
+void note_build_line(struct file *file, const char *line)
 {
 	auto_strlist words = { 0 };
 	bool names_targets = strstr(line, "arch") || strstr(line, "code") || strstr(line, "ARCH");

@@ -3,6 +3,7 @@
 
 #include "project/pins.h"
 #include "select/catalog.h"
+#include "select/ini.h"
 #include "select/targets.h"
 
 #include <stdarg.h>
@@ -11,7 +12,11 @@ enum {
 	MOST_LIMITS = 64,
 	MOST_TESTED = 64,
 	MOST_SKIPPED = 20,
-	RANK_EXAMPLE = 1000,
+	/* The ranks of limits. Within each of the last two, depth and certainty add to it. */
+	RANK_BUILD_FILE = 0,
+	RANK_SOURCE = 1,
+	RANK_POSSIBLE = 2,
+	RANK_ASIDE = 1000,
 };
 
 char *lines_next(struct lines *lines, struct file *file, bool joined)
@@ -87,33 +92,50 @@ void note_skipped(const struct file *file, const char *why)
 		strlist_add(skipped, "skipping more files than can be named");
 }
 
-void note_limit(const struct file *file, struct spec allowed, enum firmness firmness,
-                const char *format, ...)
+static int rank_of(const struct file *file, bool is_of_target)
 {
-	struct project_facts *facts = file->reading->facts;
-	if (file->certainty < MAYBE || allowed.kind != SPEC_RANGE ||
-	    (file->is_example && file->reading->has_main_sources))
-		return;
-	bool binds_here = firmness == BINDS_ANYWHERE || (firmness == BINDS_AT_TOP && !file->depth);
-	bool hard = binds_here && file->certainty == CERTAIN && !file->is_example &&
-	            !file->of_unused_build_system;
-	int rank = hard ? 0
-	                : 1 + 2 * file->depth + (file->certainty != CERTAIN) +
-	                           RANK_EXAMPLE * file->is_example;
+	const struct standing *standing = &file->standing;
+	bool is_aside = standing->is_example || standing->is_left_out;
+	bool is_sure = file->certainty == CERTAIN && !is_aside && !is_of_target;
+	if (is_sure && standing->is_source)
+		return RANK_SOURCE;
+	if (is_sure && !standing->depth)
+		return RANK_BUILD_FILE;
+	return (is_aside ? RANK_ASIDE : RANK_POSSIBLE) + 2 * standing->depth +
+	       (file->certainty != CERTAIN);
+}
+
+static bool is_evidence(const struct file *file)
+{
+	return file->certainty >= MAYBE &&
+	       !(file->standing.is_example && file->reading->has_main_sources);
+}
+
+/* Takes `says`. */
+static void add_limit(const struct file *file, struct spec allowed, bool is_of_target, char *says)
+{
+	struct limits *limits = &file->reading->facts->limits;
+	auto_free char *text = says;
+	int rank = rank_of(file, is_of_target);
 	struct limit *limit = NULL;
-	array_each (other, &facts->limits)
+	array_each (other, limits)
 		if (str_eq(other->allowed.text, allowed.text))
 			limit = other;
-	if (limit ? limit->rank <= rank : facts->limits.count == MOST_LIMITS)
+	if (!is_evidence(file) || allowed.kind != SPEC_RANGE ||
+	    (limit ? limit->rank <= rank : limits->count == MOST_LIMITS))
 		return;
 	if (!limit)
-		limit = array_push(&facts->limits);
-	limit->allowed = allowed;
-	limit->rank = rank;
-	limit->is_of_target = firmness == BINDS_NOWHERE_AS_TARGET;
+		limit = array_push(limits);
+	*limit = (struct limit){ limit->evidence, allowed, rank, rank < RANK_POSSIBLE,
+		                 is_of_target };
+	set_evidence(&limit->evidence, file, str_steal(&text));
+}
+
+void note_limit(const struct file *file, struct spec allowed, const char *format, ...)
+{
 	va_list args;
 	va_start(args, format);
-	set_evidence(&limit->evidence, file, xvasprintf(format, args));
+	add_limit(file, allowed, false, xvasprintf(format, args));
 	va_end(args);
 }
 
@@ -122,39 +144,53 @@ static void prefer_releases_before(const struct file *file, struct version dropp
 {
 	auto_free char *release = version_text(dropped, 2);
 	auto_free char *text = xasprintf("<%s", release);
-	note_limit(file, spec_of(text), BINDS_NOWHERE_AS_TARGET, "builds for %s, which %s dropped", targets,
-	           release);
+	add_limit(file, spec_of(text), true,
+	          xasprintf("builds for %s, which %s dropped", targets, release));
 }
 
-/* A target rules no release out, since retargeting mends it. But it dates the project. */
+/* Retargeting mends a target, but an old one dates the project. Where no release that has it can be
+ * had, the source is still likelier to build with one that has the next generation. */
 void note_target(const struct file *file, int sm, char suffix)
 {
+	static const struct {
+		int last;
+		const char *title;
+	} generations[] = { { 35, "targets before sm_50" },
+		            { LAST_LOCKSTEP_TARGET, "targets before sm_70" } };
 	struct target_span span = target_span(sm, suffix);
 	auto_free char *name = xasprintf("sm_%d", sm);
-	if (!file->is_example)
+	if (!file->standing.is_example)
 		note_first(file, &file->reading->facts->names_target, "names its targets");
 	if (span.dropped.count)
 		prefer_releases_before(file, span.dropped, name);
-	/* Its source may count on the threads of a warp running in step, as no later target does. */
-	if (sm < LAST_LOCKSTEP_TARGET)
-		prefer_releases_before(file, target_span(LAST_LOCKSTEP_TARGET, 0).dropped,
-		                       "targets before sm_70");
+	for (size_t i = 0; i < ARRAY_SIZE(generations); i++)
+		if (sm < generations[i].last)
+			prefer_releases_before(file, target_span(generations[i].last, 0).dropped,
+			                       generations[i].title);
 	if (span.added.count) {
 		auto_free char *release = version_text(span.added, 2);
 		auto_free char *text = xasprintf(">=%s", release);
-		note_limit(file, spec_of(text), BINDS_NOWHERE_AS_TARGET, "builds for sm_%d%.1s, which %s added", sm,
-		           &suffix, release);
+		add_limit(file, spec_of(text), true,
+		          xasprintf("builds for sm_%d%.1s, which %s added", sm, &suffix, release));
 	}
 }
 
-/* A source that uses something new is often left out of a build that lacks it. */
-void note_api(const struct file *file, const struct api_change *change)
+void note_older_cudnn(const struct file *file, const char *says)
 {
-	const char *name = change->name + (*change->name == '.');
-	note_limit(file, api_releases(change),
-	           change->removed || file->depth <= 1 ? BINDS_ANYWHERE : BINDS_NOWHERE,
-	           "uses %s%s, which %s %s", name, str_ends(name, "<") ? "...>" : "",
-	           change->release, change->removed ? "removed" : "added");
+	if (!file->standing.is_example)
+		note_first(file, &file->reading->facts->older_cudnn, "%s", says);
+}
+
+void note_api(const struct file *file, const struct api *api)
+{
+	if (!is_evidence(file))
+		return;
+	auto_free char *story = api_story(api, version_of(NULL));
+	auto_free char *says = xasprintf("uses %s", story);
+	if (!api->library)
+		add_limit(file, api_releases(api), false, str_steal(&says));
+	else if (api->removed.count)
+		note_older_cudnn(file, says);
 }
 
 static struct used *slot_for(struct project_facts *facts, const char *part)
@@ -167,37 +203,74 @@ static struct used *slot_for(struct project_facts *facts, const char *part)
 	return used;
 }
 
-/* A library is large, and often a choice; so it counts only where a build is sure to want it. */
-void note_use(const struct file *file, const char *part, bool linked, const char *verb,
-              const char *name)
+static void set_used(const struct file *file, const char *part, bool linked, char *says)
 {
-	bool sure =
-	        file->certainty == CERTAIN && !file->is_example && (!linked || file->depth <= 1);
-	bool library = is_library(part);
-	if (library && !sure && linked && !file->is_example)
-		slot_for(file->reading->facts, part)->optional = true;
-	if (library ? !sure : file->certainty == NEVER)
-		return;
 	struct used *used = slot_for(file->reading->facts, part);
-	used->linked_near_top =
-	        used->linked_near_top || (linked && !file->is_example && file->depth <= 1);
-	if (used->evidence.file && (used->linked || !linked))
+	if (used->evidence.file && (used->linked || !linked)) {
+		free(says);
 		return;
+	}
 	used->linked = linked;
-	set_evidence(&used->evidence, file, xasprintf("%s %.60s", verb, name));
+	set_evidence(&used->evidence, file, says);
+}
+
+static uint32_t bit_of(const char *library)
+{
+	return UINT32_C(1) << (library_named(library) - libraries_table()->items);
+}
+
+void note_optional(const struct file *file, const char *library)
+{
+	if (!file->standing.is_example)
+		slot_for(file->reading->facts, library)->optional = true;
+}
+
+/* A library is large, and often a choice. So it counts only where a file near the build's start
+ * links it on every way through its conditions, which read_text() knows at the file's end. */
+void note_linked(struct file *file, const char *part, const char *verb, const char *name)
+{
+	if (is_library(part)) {
+		note_optional(file, part);
+		if (file->certainty == NEVER || file->standing.is_example ||
+		    file->standing.depth > 1)
+			return;
+		if (file->certainty != CERTAIN)
+			conditions_mark(&file->conditions, bit_of(part));
+	}
+	bool is_sure = !is_library(part) || file->certainty == CERTAIN;
+	if (file->certainty != NEVER)
+		set_used(file, part, is_sure, xasprintf("%s %.60s", verb, name));
+}
+
+void read_text(struct file *file, const char *text, reader *read)
+{
+	if (!text)
+		return;
+	file->text = text + (str_after(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+	file->certainty = CERTAIN;
+	read(file);
+	while (file->conditions.count)
+		conditions_end(&file->conditions);
+	array_each (used, &file->reading->facts->used)
+		if (is_library(used->name) && file->conditions.on_every_way & bit_of(used->name))
+			used->linked = true;
+	conditions_release(&file->conditions);
 }
 
 void note_header(const struct file *file, const char *header)
 {
 	const char *part = part_of_header(header);
-	const struct api_change *change = api_change_of(header, strlen(header));
-	if (part)
-		note_use(file, part, false, "includes", header);
-	if (change)
-		note_api(file, change);
+	const struct api *api = api_named(header, strlen(header));
+	bool is_sure = file->certainty == CERTAIN && !file->standing.is_example &&
+	               !file->standing.is_left_out;
+	if (part && (is_library(part) ? is_sure : file->certainty != NEVER))
+		set_used(file, part, false, xasprintf("includes %.60s", header));
+	if (api)
+		note_api(file, api);
 	if (part || str_eq(header, "cuda.h") || str_after(header, "cuda_runtime"))
 		note_cuda(file, "includes CUDA's headers");
-	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->is_example; kind++) {
+	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->standing.is_example;
+	     kind++) {
 		struct evidence *slot = &file->reading->facts->builds_against[kind];
 		if (!slot->file && strpbrk(header, "/_") &&
 		    str_matches(framework_use(kind)->headers, header))
@@ -205,19 +278,19 @@ void note_header(const struct file *file, const char *header)
 	}
 }
 
-void note_link(const struct file *file, const char *name)
+void note_link(struct file *file, const char *name)
 {
 	const char *part = part_of_link_name(name);
-	if (!part)
-		return;
-	note_use(file, part, true, "links", name);
-	if (is_static_link(name) && !is_library(part))
-		note_use(file, "static", true, "links", name);
 	auto_free char *flag = xasprintf("-l%s", name);
-	const struct api_change *change = api_change_of(flag, strlen(flag));
-	if (change)
-		note_limit(file, api_releases(change), BINDS_AT_TOP, "links %s, which %s removed", name,
-		           change->release);
+	const struct api *api = api_named(flag, strlen(flag));
+	if (part || str_has_word("cuda cudart", name))
+		note_cuda(file, "links CUDA's libraries");
+	if (part)
+		note_linked(file, part, "links", name);
+	if (part && is_static_link(name) && !is_library(part))
+		note_linked(file, "static", "links", name);
+	if (api)
+		note_api(file, api);
 }
 
 void note_tested(const struct file *file, enum testimony testimony, struct version release,

@@ -2,6 +2,7 @@
 #include "project/reader.h"
 
 #include "base/environ.h"
+#include "base/path.h"
 
 #include <ctype.h>
 
@@ -108,13 +109,8 @@ static bool follow_block(struct conditions *conditions, const struct command *co
                          const struct strlist *options)
 {
 	const char *name = command->name;
-	/* Targets that are set only where the user gave none are set. */
-	bool defaults = strstr(command->text, "NOT") &&
-	                strstr(command->text, "CUDA_ARCHITECTURES") && command->words.count <= 3;
 	if (str_eq(name, "if"))
-		conditions_if(conditions, defaults && !env_get(options, "CMAKE_CUDA_ARCHITECTURES")
-		                                  ? IS_TRUE
-		                                  : truth_of(command->text, options, IS_UNKNOWN));
+		conditions_if(conditions, truth_of(command->text, options, IS_UNKNOWN));
 	else if (str_eq(name, "elseif"))
 		conditions_else_if(conditions, truth_of(command->text, options, IS_UNKNOWN));
 	else if (str_eq(name, "else"))
@@ -147,10 +143,11 @@ static void note_package(struct file *file, const struct command *command)
 	const struct strlist *words = &command->words;
 	auto_free char *name = str_lower(xstrdup(row_field(words, 0)));
 	const char *library = part_of_cmake_package(name);
-	if (!strlist_has(words, "REQUIRED") && file->certainty == CERTAIN)
-		file->certainty = MAYBE;
+	/* A build that does not find such a library often goes on for the CPU alone, in silence. */
+	if (library && file->certainty == MAYBE)
+		file->certainty = CERTAIN;
 	if (library)
-		note_use(file, library, true, "finds", row_field(words, 0));
+		note_linked(file, library, "looks for", row_field(words, 0));
 	if (!str_has_word("cuda cudatoolkit", name))
 		return;
 	note_cuda(file, "finds the CUDA toolkit");
@@ -168,10 +165,10 @@ static void note_package(struct file *file, const struct command *command)
 		range = xasprintf(">=%s,%s%s", number, *upper == '<' ? "<" : "<=", most);
 	else
 		range = xasprintf(">=%s", number);
-	note_limit(file, spec_of(range), BINDS_AT_TOP, "asks for CUDA %s", range);
+	note_limit(file, spec_of(range), "asks for CUDA %s", range);
 }
 
-static void note_words(const struct file *file, const struct command *command)
+static void note_words(struct file *file, const struct command *command)
 {
 	bool links =
 	        str_has_word("target_link_libraries link_libraries find_library", command->name);
@@ -221,17 +218,19 @@ static void note_command(struct file *file, const struct command *command)
 void read_cmake(struct file *file)
 {
 	CLEANUP(command_release) struct command command = { 0 };
-	auto_conditions conditions = { 0 };
 	const char *counted = file->text;
 	const char *start = NULL;
+	/* These name what may be looked for, or another machine. */
+	if (str_matches("Find*.cmake *[Tt]oolchain*.cmake", path_base(file->name)))
+		return;
 	if (str_ends(file->name, ".cmake")) /* Whether it is included is not known. */
-		conditions_if(&conditions, IS_UNKNOWN);
+		conditions_if(&file->conditions, IS_UNKNOWN);
 	file->line = 1;
 	for (const char *at = file->text; (at = next_command(&command, at, &start));) {
 		for (; counted < start; counted++)
 			file->line += *counted == '\n';
-		file->certainty = conditions_now(&conditions);
-		if (!follow_block(&conditions, &command, &file->reading->options))
+		file->certainty = conditions_now(&file->conditions);
+		if (!follow_block(&file->conditions, &command, &file->reading->options))
 			note_command(file, &command);
 	}
 }

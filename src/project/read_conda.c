@@ -1,5 +1,6 @@
 /* environment.yml and pixi.toml. */
 #include "project/pins.h"
+#include "project/words.h"
 
 /* `version` is what follows the name: "=11.6", "12.4.*", ">=12,<13" or "=2.1.2=py3.10_cuda11.8_0".
  */
@@ -7,9 +8,7 @@ static void note_package(struct file *file, enum testimony testimony, const char
                          const char *version)
 {
 	const char *number = version + strspn(version, "= ");
-	if (str_has_word(
-	            "cudatoolkit cudatoolkit-dev cuda cuda-toolkit cuda-version cuda-nvcc cuda-compiler pytorch-cuda",
-	            name))
+	if (words_have(WORDS_CONDA_TOOLKIT, name))
 		note_tested(file, testimony, version_of(number), 0);
 	if (!str_has_word("pytorch pytorch-gpu", name))
 		return;

@@ -2,6 +2,7 @@
 #include "project/pins.h"
 
 #include "base/environ.h"
+#include "project/words.h"
 
 #include <ctype.h>
 
@@ -84,14 +85,6 @@ void read_dockerfile(struct file *file)
 	}
 }
 
-static bool names_release(const char *key)
-{
-	auto_free char *lower = str_lower(xstrdup(key));
-	return str_matches(
-	        "cuda cuda[-_]ver cuda[-_]version cudaversion cuda[-_]versions cuda[-_]toolkit* ctk* gpu-arch-version",
-	        lower);
-}
-
 /* JSON with comments, of which only two kinds of line matter. */
 void read_dev_container(struct file *file)
 {
@@ -103,7 +96,7 @@ void read_dev_container(struct file *file)
 			continue;
 		note_images(file, TESTED_IN_DEV_CONTAINER, line);
 		for (size_t i = 1; i < words.count; i++)
-			if (names_release(words.items[i - 1]))
+			if (words_have(WORDS_RELEASE_KEY, words.items[i - 1]))
 				note_tested(file, TESTED_IN_DEV_CONTAINER,
 				            release_at(words.items[i]), 0);
 	}
@@ -113,7 +106,7 @@ static void walk(struct file *file, const struct node *node, const char *key)
 {
 	key = str_or(node->key, key);
 	file->line = node->line;
-	if (node->text && names_release(key))
+	if (node->text && words_have(WORDS_RELEASE_KEY, key))
 		note_tested(file, TESTED_IN_CI, release_at(node->text), 0);
 	if (node->text && !str_eq(key, "name"))
 		note_images(file, TESTED_IN_CI, node->text);

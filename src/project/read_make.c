@@ -2,37 +2,18 @@
 #include "project/reader.h"
 
 #include "base/environ.h"
+#include "project/words.h"
 
 enum {
 	MOST_VARIABLES = 2000,
 	LONGEST_VALUE = 200,
 };
 
-struct statement {
-	char *text;
-	char *assigns; /* the variable, or NULL */
-	int line;
-	enum certainty certainty;
-};
-
 struct makefile {
 	struct file *file;
 	struct strlist variables; /* the value "$" is unknown */
-	struct conditions conditions;
-	struct statement *items;
-	size_t count;
+	bool builds_target_flags; /* from numbers, as in "-arch=sm_$(SM)" */
 };
-
-static void makefile_release(struct makefile *make)
-{
-	array_each (statement, make) {
-		free(statement->text);
-		free(statement->assigns);
-	}
-	free(make->items);
-	strlist_release(&make->variables);
-	conditions_release(&make->conditions);
-}
 
 /* The name in "$(NAME)" or "${NAME}", or NULL. */
 static char *reference(const char *text)
@@ -70,8 +51,8 @@ static enum truth truth_of_equality(const struct makefile *make, const char *ope
 	auto_free char *name = reference(sides[variable]);
 	if (strchr(literal, '$'))
 		return IS_UNKNOWN;
-	if (truth_of_name(str_or(literal, "-")) != IS_UNKNOWN || str_eq(literal, "Windows_NT"))
-		return str_eq(literal, "Windows_NT") ? IS_FALSE : truth_of_name(literal);
+	if (truth_of_name(literal) != IS_UNKNOWN)
+		return truth_of_name(literal);
 	const char *value = name ? value_of(make, name) : NULL;
 	if (!value || strchr(value, '$'))
 		return IS_UNKNOWN;
@@ -109,119 +90,68 @@ static bool follow_directive(struct makefile *make, char *line)
 	if (str_after(text, "if ") && (recipe || strchr(text, ';')))
 		return false;
 	if (is_if(text))
-		conditions_if(&make->conditions, truth_of_directive(make, text));
+		conditions_if(&make->file->conditions, truth_of_directive(make, text));
 	else if (rest && (!*rest || is_if(rest)))
-		conditions_else_if(&make->conditions,
+		conditions_else_if(&make->file->conditions,
 		                   *rest ? truth_of_directive(make, rest) : IS_TRUE);
 	else if (str_eq(text, "endif") || str_after(text, "endif "))
-		conditions_end(&make->conditions);
+		conditions_end(&make->file->conditions);
 	else
 		return false;
 	return true;
 }
 
-static void take_assignment(struct makefile *make, struct statement *statement)
+/* As in "SMS ?= 50 60", which the file expands into nvcc's flags. */
+static void note_bare_targets(const struct makefile *make, const char *name, const char *value)
 {
-	const char *text = statement->text;
-	text = str_or(str_after(text, "export "), str_or(str_after(text, "override "), text));
+	if (make->builds_target_flags && str_only(value, "0123456789.af \t") &&
+	    words_have(WORDS_TARGET_VARIABLE, name))
+		note_target_list(make->file, value);
+}
+
+/* Returns the line as make takes it, where the command's own value replaces the file's. */
+static char *take_assignment(struct makefile *make, const char *line)
+{
+	const struct file *file = make->file;
+	const char *text =
+	        str_or(str_after(line, "export "), str_or(str_after(line, "override "), line));
 	size_t length = strcspn(text, " \t:+?!=");
 	const char *sign = text + length + strspn(text + length, " \t");
 	const char *equals = sign + strspn(sign, ":+?!");
 	if (!length || *equals != '=')
-		return;
-	statement->assigns = xstrndup(text, length);
+		return xstrdup(line);
+	auto_free char *name = xstrndup(text, length);
 	const char *value = equals + 1 + strspn(equals + 1, " \t");
-	const char *given = env_get(&make->file->reading->given, statement->assigns);
-	if (given && *sign != '+')
-		str_replace(&statement->text, xasprintf("%s = %s", statement->assigns, given));
-	else if (statement->certainty != NEVER && make->variables.count < MOST_VARIABLES &&
-	         !(*sign == '?' && env_get(&make->variables, statement->assigns))) {
-		bool known = statement->certainty == CERTAIN && !strchr("+!", *sign) &&
-		             strlen(value) < LONGEST_VALUE;
-		env_set(&make->variables, statement->assigns, known ? value : "$");
-	}
-}
-
-/* A list of flags counts only as far as its uses do; one that is used nowhere here may be used
- * elsewhere. */
-static enum certainty certainty_of_uses(const struct makefile *make,
-                                        const struct statement *assignment, int depth)
-{
-	auto_free char *round = xasprintf("$(%s)", assignment->assigns);
-	auto_free char *curly = xasprintf("${%s}", assignment->assigns);
-	enum certainty best = NEVER;
-	int uses = 0;
-	array_each (use, make) {
-		if (str_eq(use->assigns, assignment->assigns) ||
-		    (!strstr(use->text, round) && !strstr(use->text, curly)))
-			continue;
-		enum certainty its = use->assigns && depth && uses < 4
-		                             ? certainty_of_uses(make, use, depth - 1)
-		                             : use->certainty;
-		best = its > best ? its : best;
-		uses++;
-	}
-	return uses && best < assignment->certainty ? best : assignment->certainty;
-}
-
-/* As in "SMS ?= 50 60", which the file expands into nvcc's flags. */
-static bool lists_targets(const struct file *file, const struct statement *statement)
-{
-	auto_free char *name = statement->assigns ? str_lower(xstrdup(statement->assigns)) : NULL;
-	const char *value = name ? strchr(statement->text, '=') + 1 : NULL;
-	return name && str_only(value, "0123456789.af \t") &&
-	       str_matches("sm sms *_sm *_sms sm_* *arch* *compute* *_cc cc_* ccap", name) &&
-	       (strstr(file->text, "sm_$") || strstr(file->text, "compute_$"));
-}
-
-static void note_statements(const struct makefile *make)
-{
-	enum {
-		MOST_TRACED = 100
-	};
-	struct file *file = make->file;
-	int traced = 0;
-	array_each (statement, make) {
-		bool lists = lists_targets(file, statement);
-		bool has_flags =
-		        strstr(statement->text, "compute_") || strstr(statement->text, "sm_");
-		file->line = statement->line;
-		file->certainty = statement->certainty;
-		if (statement->assigns && (lists || has_flags) && traced++ < MOST_TRACED)
-			file->certainty = certainty_of_uses(make, statement, 1);
-		if (lists)
-			note_target_list(file, strchr(statement->text, '=') + 1);
-		note_build_line(file, statement->text);
-	}
+	const char *given = *sign == '+' ? NULL : env_get(&file->reading->given, name);
+	note_bare_targets(make, name, given ? given : value);
+	if (given)
+		return xasprintf("%s = %s", name, given);
+	bool is_known =
+	        file->certainty == CERTAIN && !strchr("+!", *sign) && strlen(value) < LONGEST_VALUE;
+	if (file->certainty != NEVER && make->variables.count < MOST_VARIABLES &&
+	    !(*sign == '?' && env_get(&make->variables, name)))
+		env_set(&make->variables, name, is_known ? value : "$");
+	return xstrdup(line);
 }
 
 void read_make(struct file *file)
 {
-	CLEANUP(makefile_release) struct makefile make = { .file = file };
+	struct makefile make = { file, .builds_target_flags = strstr(file->text, "sm_$") ||
+		                                              strstr(file->text, "compute_$") };
 	auto_lines lines = { 0 };
-	int rules = 0;
-	bool in_later_rule = false;
 	if (strstr(file->text, "CMAKE generated file") ||
 	    strstr(file->text, "generated by automake"))
 		return;
 	for (char *line; (line = lines_next(&lines, file, true));) {
-		bool recipe = *line == '\t';
-		if (follow_directive(&make, strip_comment(line)) || !*str_trim(line))
+		if (follow_directive(&make, strip_comment(line)))
 			continue;
-		struct statement *statement = array_push(&make);
-		*statement = (struct statement){ xstrdup(str_trim(line)), NULL, file->line,
-			                         conditions_now(&make.conditions) };
-		if (!recipe || !rules)
-			take_assignment(&make, statement);
-		if (!recipe && !statement->assigns && strchr(line, ':') && *line != '.')
-			in_later_rule = rules++ > 0 && !strchr(line, '%');
-		/* Only the first rule, and a pattern's, is sure to be made. */
-		if (statement->certainty == CERTAIN && recipe && !statement->assigns &&
-		    in_later_rule)
-			statement->certainty = MAYBE;
-		if (statement->certainty > GUARDED && strstr(line, "$(if ") &&
-		    is_version_test(line))
-			statement->certainty = GUARDED;
+		line = str_trim(line);
+		file->certainty = conditions_now(&file->conditions);
+		if (file->certainty > GUARDED && strstr(line, "$(if ") && is_version_test(line))
+			file->certainty = GUARDED;
+		auto_free char *taken = take_assignment(&make, line);
+		if (!str_after(line + (*line == '@'), "echo "))
+			note_build_line(file, taken);
 	}
-	note_statements(&make);
+	strlist_release(&make.variables);
 }

@@ -1,13 +1,15 @@
 /* The versions that a README's prose names. */
 #include "project/reader.h"
+#include "project/words.h"
 
 static bool is_lower_bound(const char *before, const char *after)
 {
-	after += strspn(after, " *`)");
-	return strchr(before, '>') || strstr(before, "\xe2\x89\xa5") || *after == '+' ||
-	       str_matches(
-	               "or?later* or?newer* or?higher* or?above* or?greater* and?later* and?above* and?newer*",
-	               after);
+	enum {
+		LONGEST_PHRASE = 20
+	};
+	auto_free char *phrase = xstrndup(after + strspn(after, " *`)"), LONGEST_PHRASE);
+	return strchr(before, '>') || strstr(before, "\xe2\x89\xa5") ||
+	       words_have(WORDS_LOWER_BOUND, phrase);
 }
 
 /* Passes what stands between the word and its number, as in "CUDA Toolkit version >= 12.4". */

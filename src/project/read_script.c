@@ -31,7 +31,7 @@ static bool in_list(int *open, const char *line, const char *signs)
 	return start != NULL;
 }
 
-static void note_linked_strings(const struct file *file, const char *line)
+static void note_linked_strings(struct file *file, const char *line)
 {
 	auto_strlist strings = { 0 };
 	add_strings(&strings, line);
@@ -78,22 +78,18 @@ static void note_meson_toolkit(const struct file *file, const char *line)
 	strlist_release(&strings);
 	add_strings(&strings, str_or(version, ""));
 	struct spec allowed = spec_of(row_field(&strings, 0));
-	note_limit(file, allowed, BINDS_AT_TOP, "asks for CUDA %s", allowed.text);
+	note_limit(file, allowed, "asks for CUDA %s", allowed.text);
 }
 
 void read_meson(struct file *file)
 {
 	auto_lines lines = { 0 };
-	auto_conditions conditions = { 0 };
 	int open = 0;
 	for (char *line; (line = lines_next(&lines, file, true));) {
 		line = str_trim(strip_comment(line));
-		if (follow_keyword(&conditions, line, IS_UNKNOWN, &file->reading->given))
+		if (follow_keyword(&file->conditions, line, IS_UNKNOWN, &file->reading->given))
 			continue;
-		file->certainty = conditions_now(&conditions);
-		if (file->certainty == CERTAIN &&
-		    str_matches("*required*:*false* *required*:*get_option*", line))
-			file->certainty = MAYBE;
+		file->certainty = conditions_now(&file->conditions);
 		if (in_list(&open, line, "modules find_library( dependency("))
 			note_linked_strings(file, line);
 		note_meson_toolkit(file, line);
@@ -104,15 +100,15 @@ void read_meson(struct file *file)
 void read_shell(struct file *file)
 {
 	auto_lines lines = { 0 };
-	auto_conditions conditions = { 0 };
-	if (str_ends(file->name, ".sh")) /* It may not be how the project is built. */
-		conditions_if(&conditions, IS_UNKNOWN);
+	/* A script that the command does not name may not be how the project is built. */
+	if (str_ends(file->name, ".sh") && !file->standing.is_named)
+		conditions_if(&file->conditions, IS_UNKNOWN);
 	for (char *line; (line = lines_next(&lines, file, true));) {
 		line = str_trim(strip_comment(line));
 		if (str_matches("dnl* echo* AC_MSG_* *AS_HELP_STRING*", line) ||
-		    follow_keyword(&conditions, line, IS_UNKNOWN, NULL))
+		    follow_keyword(&file->conditions, line, IS_UNKNOWN, NULL))
 			continue;
-		file->certainty = conditions_now(&conditions);
+		file->certainty = conditions_now(&file->conditions);
 		if (str_after(line, "AS_IF") && file->certainty > GUARDED)
 			file->certainty = is_version_test(line) ? GUARDED : MAYBE;
 		const char *checked = strstr(line, "AC_CHECK_LIB(");
@@ -123,6 +119,12 @@ void read_shell(struct file *file)
 		note_arch_variable(file, line);
 		note_build_line(file, line);
 	}
+}
+
+void read_command_line(struct file *file)
+{
+	note_arch_variable(file, file->text);
+	note_build_line(file, file->text);
 }
 
 /* Python's blocks end where the indentation does. */
@@ -168,33 +170,25 @@ static bool in_long_string(bool *open, const char *line)
 void read_setup_py(struct file *file)
 {
 	auto_lines lines = { 0 };
-	auto_conditions conditions = { 0 };
 	bool quoted = false;
 	int libraries = 0;
 	int requirements = 0;
-	bool is_setup = str_ends(file->name, "setup.py");
-	if (!is_setup && !strstr(file->text, "cpp_extension"))
-		return;
-	if (!is_setup)
-		conditions_if(&conditions, IS_UNKNOWN);
-	if (!is_setup)
-		conditions.items[0].indent = -1;
 	for (char *line; (line = lines_next(&lines, file, true));) {
 		int indent = (int)strspn(line, " \t");
 		if (in_long_string(&quoted, line))
 			continue;
 		line = str_trim(strip_comment(line));
 		/* A closing bracket may stand level with the keyword that it belongs to. */
-		if (!*line || (*line != ')' &&
-		               follow_block(&conditions, line, indent, &file->reading->given)))
+		if (!*line || (*line != ')' && follow_block(&file->conditions, line, indent,
+		                                            &file->reading->given)))
 			continue;
-		file->certainty = conditions_now(&conditions);
+		file->certainty = conditions_now(&file->conditions);
 		if (strstr(line, " if ") && file->certainty > GUARDED)
 			file->certainty = is_version_test(line) ? GUARDED : MAYBE;
 		if (in_list(&libraries, line, "libraries"))
 			note_linked_strings(file, line);
 		auto_strlist strings = { 0 };
-		if (in_list(&requirements, line, "install_requires") && !file->depth)
+		if (in_list(&requirements, line, "install_requires") && !file->standing.depth)
 			add_strings(&strings, line);
 		strlist_each (text, &strings)
 			pin_requirement(file, text,
@@ -202,4 +196,16 @@ void read_setup_py(struct file *file)
 		note_arch_variable(file, line);
 		note_build_line(file, line);
 	}
+}
+
+/* Any other Python file counts only if it compiles at run time. */
+void read_python_script(struct file *file)
+{
+	if (!strstr(file->text, "cpp_extension"))
+		return;
+	if (!file->standing.is_named) {
+		conditions_if(&file->conditions, IS_UNKNOWN);
+		file->conditions.items[0].indent = -1;
+	}
+	read_setup_py(file);
 }

@@ -3,8 +3,8 @@
 
 struct scanner {
 	struct file *file;
-	struct conditions conditions;
 	bool has_device_properties;
+	struct strlist own; /* names of CUDA's that the file defines for itself */
 };
 
 static const char *after_block_comment(struct file *file, const char *at)
@@ -34,10 +34,24 @@ static enum truth truth_of_condition(const char *start, size_t length)
 	return truth_of(text, NULL, IS_FALSE);
 }
 
+static void note_own(struct scanner *scanner, const struct api *api)
+{
+	if (api)
+		strlist_add_once(&scanner->own, api->name);
+}
+
+/* Code that has a branch for cuDNN 8 alone was last kept up with that. */
+static void note_cudnn_test(const struct file *file, const char *condition, size_t length)
+{
+	auto_free char *text = xstrndup(condition, length);
+	if (str_matches("*CUDNN_MAJOR?==?8* *CUDNN_MAJOR==8*", text) && !strchr(text, '9'))
+		note_older_cudnn(file, "has a branch for cuDNN 8 alone");
+}
+
 /* `at` follows the #. Returns where to go on. */
 static const char *read_directive(struct scanner *scanner, const char *at)
 {
-	struct conditions *conditions = &scanner->conditions;
+	struct conditions *conditions = &scanner->file->conditions;
 	at += strspn(at, " \t");
 	size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz");
 	auto_free char *word = xstrndup(at, length);
@@ -48,6 +62,10 @@ static const char *read_directive(struct scanner *scanner, const char *at)
 		note_header(scanner->file, header);
 		return rest + 1 + strlen(header) + (rest[1 + strlen(header)] == '"');
 	}
+	if (str_eq(word, "define"))
+		note_own(scanner, api_named(rest, strcspn(rest, " \t(\r\n")));
+	if (str_has_word("if elif", word) && memmem(rest, rest_length, "CUDNN", strlen("CUDNN")))
+		note_cudnn_test(scanner->file, rest, rest_length);
 	if (str_has_word("if ifdef", word))
 		conditions_if(conditions, truth_of_condition(rest, rest_length));
 	else if (str_eq(word, "ifndef")) /* A guard's name may have any word in it. */
@@ -82,37 +100,47 @@ static const char *after_name(const char *at)
  * template. */
 static bool starts_declaration(const char *text, const char *at)
 {
-	const char *start = at;
-	while (start > text && start[-1] != '\n')
-		start--;
-	start += strspn(start, " \t");
-	return start == at || str_after(start, "static ") == at ||
-	       str_after(start, "extern ") == at;
+	static const char *const specifiers[] = { "static ", "extern " };
+	for (size_t i = 0; i < ARRAY_SIZE(specifiers); i++) {
+		size_t length = strlen(specifiers[i]);
+		if ((size_t)(at - text) >= length && str_after(at - length, specifiers[i]))
+			at -= length;
+	}
+	while (at > text && (at[-1] == ' ' || at[-1] == '\t'))
+		at--;
+	return at == text || at[-1] == '\n';
 }
 
-static const char *read_name(const struct scanner *scanner, const char *at)
+/* The table spells a member of cudaDeviceProp as ".name", and a template as "name<". */
+static const struct api *api_spelt(const char *before, const char *name, size_t length,
+                                   const char *after)
+{
+	auto_free char *spelt = xasprintf("%s%.*s%s", before, (int)length, name, after);
+	return api_named(spelt, strlen(spelt));
+}
+
+static const char *read_name(struct scanner *scanner, const char *at)
 {
 	const struct file *file = scanner->file;
 	const char *end = after_name(at);
-	if (end - at == 3 && str_after(at, "cub::"))
+	bool is_qualified = *end == ':' && (str_after(at, "cub::") || str_after(at, "thrust::"));
+	if (is_qualified)
 		end = after_name(end + 2);
-	const struct api_change *change = api_change_of(at, (size_t)(end - at));
-	bool member = at > file->text && (at[-1] == '.' || at[-1] == '>');
-	char spelt[40];
 	size_t length = (size_t)(end - at);
-	if (!change && length + 1 < sizeof(spelt) && member && scanner->has_device_properties) {
-		spelt[0] = '.';
-		memcpy(spelt + 1, at, length);
-		change = api_change_of(spelt, length + 1);
-	} else if (!change && length == strlen("texture") && end[strspn(end, " \t")] == '<') {
-		memcpy(spelt, at, length);
-		spelt[length] = '<';
-		change = api_change_of(spelt, length + 1);
-		if (change && !starts_declaration(file->text, at))
-			change = NULL;
+	bool is_member = at > file->text && (at[-1] == '.' || at[-1] == '>');
+	const struct api *api = NULL;
+	if (is_qualified || (at[0] == 'c' && at[1] == 'u') || (at[0] == 'C' && at[1] == 'U')) {
+		api = api_named(at, length);
+	} else if (length == strlen("texture") && end[strspn(end, " \t")] == '<') {
+		api = starts_declaration(file->text, at) ? api_spelt("", at, length, "<") : NULL;
+	} else if (scanner->has_device_properties) {
+		api = api_spelt(".", at, length, "");
+		if (!is_member)
+			note_own(scanner, *end == ';' ? api : NULL);
+		api = is_member ? api : NULL;
 	}
-	if (change)
-		note_api(file, change);
+	if (api && !strlist_has(&scanner->own, api->name))
+		note_api(file, api);
 	return end;
 }
 
@@ -157,5 +185,5 @@ void read_source(struct file *file)
 		file->line += c == '\n';
 		line_start = c == '\n' || (line_start && (c == ' ' || c == '\t'));
 	}
-	conditions_release(&scanner.conditions);
+	strlist_release(&scanner.own);
 }

@@ -2,8 +2,10 @@
  * file. */
 #pragma once
 
+#include "project/apis.h"
 #include "project/conditions.h"
 #include "project/facts.h"
+#include "project/file_kinds.h"
 
 /* One requirement of a Python framework. */
 struct pin {
@@ -21,23 +23,30 @@ struct reading {
 	struct strlist options;  /* CMake's, which hold in every file */
 	struct strlist included; /* requirements files that were read */
 	bool has_main_sources;   /* it has CUDA code that is no example or test */
-	bool setup_py_builds; /* the build is setup.py's own, with no other build system behind it
-	                       */
+	bool has_cuda_build;     /* a build file speaks of CUDA */
 	struct {
 		struct pin *items;
 		size_t count;
 	} pins;
 };
 
+/* What a file's place says of its part in the build. */
+struct standing {
+	int depth;        /* 0 where the build starts */
+	bool is_example;  /* or a test, a benchmark or the like */
+	bool is_source;   /* and no build file */
+	bool is_left_out; /* the build files never name its directory */
+	bool is_named;    /* by the command */
+};
+
 struct file {
 	struct reading *reading;
 	const char *name; /* relative to the project */
 	const char *text;
-	int depth;                   /* 0 at the top */
-	bool is_example;             /* or a test, a benchmark or the like */
-	bool of_unused_build_system; /* such as a Makefile that setup.py never runs */
+	struct standing standing;
 	int line;
-	enum certainty certainty; /* that a build reaches that line */
+	struct conditions conditions; /* around that line */
+	enum certainty certainty;     /* that a build reaches it */
 };
 
 /* Moves to the next line, which `at` is the start of, and returns it without its ending; NULL at
@@ -53,24 +62,19 @@ void lines_release(struct lines *lines);
 /* Ends the line at a # that is outside quotes. */
 char *strip_comment(char *line);
 
-/* Where a limit rules releases out. Anywhere else it only says which releases are better. */
-enum firmness {
-	BINDS_NOWHERE_AS_TARGET,
-	BINDS_NOWHERE,
-	BINDS_AT_TOP, /* in a file of the project's top directory */
-	BINDS_ANYWHERE,
-};
-
 /* These are about the file's current line, and know what its certainty and place are worth. */
 void note_cuda(const struct file *file, const char *says);
-void note_limit(const struct file *file, struct spec allowed, enum firmness firmness,
-                const char *format, ...) PRINTF_LIKE(4, 5);
+void note_limit(const struct file *file, struct spec allowed, const char *format, ...)
+        PRINTF_LIKE(3, 4);
 void note_target(const struct file *file, int sm, char suffix);
-void note_api(const struct file *file, const struct api_change *change);
+void note_api(const struct file *file, const struct api *api);
+void note_older_cudnn(const struct file *file, const char *says);
 void note_header(const struct file *file, const char *header);
-void note_link(const struct file *file, const char *name);
-void note_use(const struct file *file, const char *part, bool linked, const char *verb,
-              const char *name);
+void note_link(struct file *file, const char *name);
+/* That the build links a part or a library, or looks for it. */
+void note_linked(struct file *file, const char *part, const char *verb, const char *name);
+/* That a build file has made a library a choice. */
+void note_optional(const struct file *file, const char *library);
 void note_tested(const struct file *file, enum testimony testimony, struct version release,
                  unsigned cudnn);
 void note_first(const struct file *file, struct evidence *slot, const char *format, ...)
@@ -78,7 +82,7 @@ void note_first(const struct file *file, struct evidence *slot, const char *form
 void note_skipped(const struct file *file, const char *why);
 /* Reads what any build file's line may hold: nvcc's targets, -l, fixed paths and a framework's
  * words. */
-void note_build_line(const struct file *file, const char *line);
+void note_build_line(struct file *file, const char *line);
 /* Reads a list such as "75;80-real", "7.5 8.6+PTX" or "native"; words that are none of those are
  * passed over. */
 void note_target_list(const struct file *file, const char *list);
@@ -87,10 +91,12 @@ void note_target_list(const struct file *file, const char *list);
 void note_images(const struct file *file, enum testimony testimony, const char *text);
 
 typedef void reader(struct file *file);
-reader read_make, read_cmake, read_meson, read_shell, read_setup_py, read_source;
-reader read_dockerfile, read_dev_container, read_workflow, read_conda_environment, read_pixi,
-        read_readme;
-reader read_requirements, read_pyproject, read_python_lock;
+#define DECLARE_READER(name, ...) reader name;
+FILE_KINDS(DECLARE_READER) // NOLINT(readability-redundant-declaration)
+reader read_command_line;
+
+/* Lets a reader read the text as that file's. NULL is passed over. */
+void read_text(struct file *file, const char *text, reader *read);
 
 /* Sorts what was noted, and releases the rest. */
 void reading_finish(struct reading *reading);

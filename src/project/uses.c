@@ -10,9 +10,6 @@ DECLARE_TABLE(uses, struct use);
 DEFINE_TABLE(uses, struct use, COLUMN(part), COLUMN(title), COLUMN(headers), COLUMN(links),
              COLUMN(package))
 
-DECLARE_TABLE(apis, struct api_change);
-DEFINE_TABLE(apis, struct api_change, COLUMN(name), COLUMN(removed), COLUMN(release))
-
 DECLARE_TABLE(framework_uses, struct framework_use);
 DEFINE_TABLE(framework_uses, struct framework_use, COLUMN(framework), COLUMN(headers),
              COLUMN(words), COLUMN(to_build), COLUMN(to_run))
@@ -82,30 +79,6 @@ bool is_static_link(const char *name)
 	return strstr(name, "_static") && part &&
 	       str_has_word("cublas cufft curand cusolver cusparse nvjitlink nvrtc npp nvjpeg",
 	                    part);
-}
-
-const struct api_change *api_change_of(const char *name, size_t length)
-{
-	/* By first character, a bit for each length that occurs. Most names fail this quick test.
-	 */
-	static uint64_t lengths[128];
-	static bool measured;
-	if (!measured)
-		array_each (change, apis_table())
-			lengths[*change->name & 127] |= UINT64_C(1) << strlen(change->name);
-	measured = true;
-	if (length >= 64 || !(lengths[*name & 127] >> length & 1))
-		return NULL;
-	array_each (change, apis_table())
-		if (strncmp(change->name, name, length) == 0 && !change->name[length])
-			return change;
-	return NULL;
-}
-
-struct spec api_releases(const struct api_change *change)
-{
-	auto_free char *text = xasprintf("%s%s", change->removed ? "<" : ">=", change->release);
-	return spec_of(text);
 }
 
 const struct framework_use *framework_use(enum framework_kind kind)

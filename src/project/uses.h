@@ -1,5 +1,5 @@
-/* uses.h - from the names that sources and build files use to parts, libraries and limits, by the
- * tables uses.tsv, apis.tsv and framework_uses.tsv. Every result is borrowed and lives for ever. */
+/* uses.h - from the names that sources and build files use to parts and libraries, by the
+ * tables uses.tsv and framework_uses.tsv. Every result is borrowed and lives for ever. */
 #pragma once
 
 #include "project/frameworks.h"
@@ -14,17 +14,6 @@ const char *part_of_cmake_package(const char *name);
 const char *part_title(const char *part);
 /* Whether a link name is that of a static math library. */
 bool is_static_link(const char *name);
-
-/* A row of apis.tsv. */
-struct api_change {
-	const char *name;
-	bool removed; /* else added */
-	const char *release;
-};
-/* NULL for a name that every release has. */
-const struct api_change *api_change_of(const char *name, size_t length);
-/* The releases that have it. */
-struct spec api_releases(const struct api_change *change);
 
 /* A row of framework_uses.tsv, which explains the members. Each list is separated by blanks, and
  * NULL if it is empty. */

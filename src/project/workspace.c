@@ -2,6 +2,7 @@
 
 #include "base/environ.h"
 #include "base/fs.h"
+#include "project/file_kinds.h"
 #include "select/project.h"
 
 static char *nearest_with(const char *names)
@@ -38,7 +39,7 @@ void workspace_find(struct workspace *workspace)
 	static const char *const signs[] = {
 		PROJECT_FILE " " PROJECT_FILE_PLAIN,
 		".git .hg pyproject.toml .venv",
-		"requirements.txt setup.py CMakeLists.txt meson.build Makefile makefile GNUmakefile configure.ac",
+		BUILD_MARKS "requirements.txt",
 	};
 	workspace->here = getcwd(NULL, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(signs) && workspace->here && !workspace->project; i++)

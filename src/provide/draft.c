@@ -39,6 +39,7 @@ void draft_release(struct draft *draft)
 	}
 	free(draft->edits.items);
 	strlist_release(&draft->optional_parts);
+	strlist_release(&draft->optional_libraries);
 }
 
 bool draft_has(const struct draft *draft, const char *key)
@@ -102,6 +103,8 @@ static bool change_components(struct draft *draft, const struct edit *edit, stru
 
 static bool make_edit(struct draft *draft, const struct edit *edit, struct error *err)
 {
+	if (edit->withdrawn)
+		return true;
 	if (edit->kind == EDIT_ADD_COMPONENT || edit->kind == EDIT_DROP_COMPONENT)
 		return change_components(draft, edit, err);
 	if (edit->kind == EDIT_OFFER && draft_has(draft, edit->name))
@@ -115,7 +118,7 @@ static bool add_edit(struct draft *draft, enum edit_kind kind, const struct proj
 {
 	struct edit *edit = array_push(&draft->edits);
 	*edit = (struct edit){ kind, xstrdup(change->key), xstrdup(change->value),
-		               xstrdup(change->reason), draft->inferring };
+		               xstrdup(change->reason), .inferred = draft->inferring };
 	return make_edit(draft, edit, err);
 }
 
@@ -133,6 +136,17 @@ bool draft_set_component(struct draft *draft, const char *part, bool wanted, str
 {
 	return add_edit(draft, wanted ? EDIT_ADD_COMPONENT : EDIT_DROP_COMPONENT,
 	                &(struct project_change){ .key = part }, err);
+}
+
+bool draft_withdraw(struct draft *draft, const char *key, struct error *err)
+{
+	str_replace(&draft->text, xstrdup(draft->saved));
+	array_each (edit, &draft->edits) {
+		edit->withdrawn = edit->withdrawn || (edit->inferred && str_eq(edit->name, key));
+		if (!make_edit(draft, edit, err))
+			return false;
+	}
+	return true;
 }
 
 static bool set(struct draft *draft, const char *key, const char *value, struct error *err)
@@ -168,6 +182,7 @@ bool draft_rebase(struct draft *draft, bool *moved, struct error *err)
 	if (!keeps_guesses) {
 		draft->inferred = false;
 		strlist_release(&draft->optional_parts);
+		strlist_release(&draft->optional_libraries);
 	}
 	array_each (edit, &draft->edits)
 		if ((keeps_guesses || !edit->inferred) && !make_edit(draft, edit, err))

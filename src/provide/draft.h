@@ -16,7 +16,7 @@ struct edit {
 	enum edit_kind kind;
 	char *name; /* of the key or the component */
 	char *value, *reason;
-	bool inferred;
+	bool inferred, withdrawn;
 };
 
 struct draft {
@@ -31,7 +31,8 @@ struct draft {
 	bool inferring; /* the edits that are made now are cudaenv's guesses, not the user's wishes
 	                 */
 	bool inferred;  /* the version is such a guess */
-	struct strlist optional_parts; /* guessed components to drop if no source has them */
+	/* Guesses to drop if no source has them. */
+	struct strlist optional_parts, optional_libraries;
 };
 #define auto_draft CLEANUP(draft_release) struct draft
 void draft_release(struct draft *draft);
@@ -47,6 +48,8 @@ bool draft_change(struct draft *draft, const struct project_change *change, stru
 bool draft_offer(struct draft *draft, const struct project_change *change, struct error *err);
 /* Adds a component, or takes one away. */
 bool draft_set_component(struct draft *draft, const char *part, bool wanted, struct error *err);
+/* Takes back the guesses for that key, with their reasons. */
+bool draft_withdraw(struct draft *draft, const char *key, struct error *err);
 /* Writes down the profile, compiler, parts and libraries of a request. */
 bool draft_take_request(struct draft *draft, const struct request *request, struct error *err);
 

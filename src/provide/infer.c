@@ -53,7 +53,7 @@ static bool add_components(const struct inference *inference, struct error *err)
 			continue;
 		strlist_add(&parts, want->name);
 		strlist_take(&reasons, reason_line(want));
-		if (!want->required && !inference->choice.needs_later_source)
+		if (!inference->choice.needs_later_source)
 			strlist_add(&draft->optional_parts, want->name);
 	}
 	auto_free char *value = strlist_join(&parts, ", ");
@@ -80,6 +80,8 @@ static bool add_libraries(const struct inference *inference, struct error *err)
 		else if (!offer(draft, want->name,
 		                recommended_library(&inference->choice, want->name), reason, err))
 			return false;
+		else
+			strlist_add(&draft->optional_libraries, want->name);
 	}
 	return true;
 }
@@ -141,6 +143,16 @@ static char *list_wants(const struct wants *wants, bool from_wheel)
 	return strbuf_detach(&text);
 }
 
+/* A guess that collides with the choice, other than a target, which retargeting mends. */
+static const struct limit *first_broken(const struct inference *inference)
+{
+	array_each (limit, &inference->needs.facts->limits)
+		if (limit->is_likely && inference->choice.decider &&
+		    !spec_matches(&limit->allowed, version_of(inference->choice.version)))
+			return limit;
+	return NULL;
+}
+
 static void announce(const struct inference *inference)
 {
 	const struct draft *draft = inference->draft;
@@ -151,6 +163,12 @@ static void announce(const struct inference *inference)
 	if (inference->choice.decider)
 		report(REPORT_INFO, "CUDA %s: %s", inference->choice.version,
 		       inference->choice.decider);
+	const struct limit *broken = first_broken(inference);
+	auto_free char *against = broken ? evidence_text(&broken->evidence) : NULL;
+	if (against)
+		report(REPORT_NOTE,
+		       "%s, but that gives way to the rest; trying CUDA %s all the same", against,
+		       inference->choice.version);
 	if (*fetched)
 		report(REPORT_INFO, "with %s", fetched);
 	if (*lent)

@@ -28,7 +28,8 @@ static bool suit_build(const struct session *session, struct draft *draft, struc
 	auto_findings findings = { 0 };
 	/* The new pin makes this directory a project, which need not be the context's. */
 	if (selection->toolkit.name && !path_same(top, str_or(home_directory(), "/")))
-		project_read(&facts, top, &(struct reading_options){ 0 });
+		project_read(&facts, &(struct workspace){ top, top },
+		             &(struct reading_options){ 0 });
 	bypass_by_path(&(struct setup){ selection, &selection->toolkit, true }, &facts, &findings);
 	report_findings(&findings);
 	if (draft_has(draft, export_cc_change.key) || !str_ends(draft->path, PROJECT_FILE) ||

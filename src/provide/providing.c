@@ -30,6 +30,15 @@ static bool open_unsaved(struct session *session, const struct draft *draft, str
 	                         &selection->project.request.version, err);
 }
 
+bool session_provide_unsaved(struct session *session, struct context *context,
+                             struct transaction *transaction, struct error *err)
+{
+	session_begin(session, context);
+	transaction->only_install = true;
+	return transaction_run(transaction, context, err) &&
+	       open_unsaved(session, &transaction->draft, err);
+}
+
 /* Leaves the session as it is in a project that does not use CUDA. */
 static bool infer(struct session *session, enum proof proof, bool *inferred, struct error *err)
 {

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/report.h"
 #include "project/buildtrees.h"
+#include "select/hosts.h"
 #include "select/root.h"
 
 #include <unistd.h>
@@ -151,6 +152,23 @@ static char *provide_front(const struct session *session)
 	return front;
 }
 
+static char *provide_link_stubs(const struct session *session)
+{
+	const struct toolkit *toolkit = &session->selection.toolkit;
+	if (!session->building || !session->selection.project.search_path ||
+	    context_driver(session->context)->state != DRIVER_ABSENT)
+		return NULL;
+	auto_error err = { 0 };
+	auto_free char *host = host_dir(session->settings->root, toolkit->name);
+	auto_free char *dir = path_join(host, "link-stubs");
+	auto_free char *link = path_join(dir, "libcuda.so.1");
+	auto_free char *stub = path_join(toolkit->path, "lib64/stubs/libcuda.so");
+	if (fs_mkdirs(dir, &err) && fs_symlink(stub, link, &err))
+		return str_steal(&dir);
+	report(REPORT_NOTE, "a library that needs libcuda.so.1 will not link: %s", err.message);
+	return NULL;
+}
+
 void session_activate(struct session *session, bool validating)
 {
 	const struct selection *selection = &session->selection;
@@ -162,11 +180,12 @@ void session_activate(struct session *session, bool validating)
 		auto_free char *nvcc = toolkit_program(&selection->toolkit, "nvcc", &broken);
 		auto_free char *unmet = nvcc ? NULL : error_text(&broken);
 		auto_free char *front = nvcc ? provide_front(session) : NULL;
+		auto_free char *link_stubs = provide_link_stubs(session);
 		activate(&session->active,
 		         &(struct activation){ session->settings, &selection->toolkit,
 		                               &selection->project, &verdict.pairing, unmet,
 		                               session->building, session->context->command,
-		                               &session->policy, front },
+		                               &session->policy, front, link_stubs },
 		         &session->base);
 	} else {
 		env_copy(&session->active.env, &session->base);

@@ -44,7 +44,8 @@ static bool drop_absent(struct draft *draft, const struct toolkit *toolkit, stru
 	if (titles.count)
 		report(REPORT_WARNING, "going on without %s, which the source lacks for CUDA %s",
 		       list, toolkit->name);
-	return true;
+	return !titles.count || draft_has(draft, "components") ||
+	       draft_withdraw(draft, "components", err);
 }
 
 /* The guesses that can only be made once the toolkit is there. */
@@ -111,6 +112,30 @@ static bool prepare(struct transaction *transaction, struct context *context,
 	       (transaction->only_files || install(transaction, context, err));
 }
 
+/* A library that was only guessed must not stop a build that may not need it. */
+static bool prepare_without_guesses(struct transaction *transaction, struct context *context,
+                                    struct lock_change *lock, struct error *err)
+{
+	struct draft *draft = &transaction->draft;
+	auto_error lack = { 0 };
+	auto_strlist titles = { 0 };
+	if (!draft->optional_libraries.count ||
+	    (err->kind != ERROR_ABSENT && err->kind != ERROR_UNREACHABLE))
+		return false;
+	error_move(&lack, err);
+	strlist_each (library, &draft->optional_libraries) {
+		strlist_add(&titles, part_title(library));
+		if (!draft_withdraw(draft, library, err))
+			return false;
+	}
+	strlist_release(&draft->optional_libraries);
+	if (!prepare(transaction, context, lock, err))
+		return false;
+	auto_free char *list = strlist_in_prose(&titles);
+	report(REPORT_WARNING, "going on without %s: %s", list, lack.message);
+	return true;
+}
+
 /* Sets *overtaken, and writes nothing, if either file has changed since it was read. */
 static bool commit(struct transaction *transaction, const struct lock_change *lock, bool *overtaken,
                    struct error *err)
@@ -141,7 +166,8 @@ bool transaction_run(struct transaction *transaction, struct context *context, s
 		auto_lock_change lock = { 0 };
 		bool overtaken = false;
 		transaction->installed = false;
-		if (!prepare(transaction, context, &lock, err))
+		if (!prepare(transaction, context, &lock, err) &&
+		    !prepare_without_guesses(transaction, context, &lock, err))
 			return false;
 		transaction->installed = true;
 		if (transaction->options.dry_run || transaction->only_install)

@@ -95,7 +95,7 @@ void project_keys(struct strlist *keys)
 {
 	strlist_words(
 	        keys,
-	        "version profile components gcc export_cc arch library_path redirect run_path retarget",
+	        "version profile components gcc export_cc arch library_path redirect run_path retarget search_path",
 	        " ");
 	array_each (library, libraries_table())
 		strlist_add(keys, library->name);
@@ -149,6 +149,8 @@ static bool take_entry(const struct ini_entry *entry, void *context, struct erro
 		return ini_boolean(value, &project->redirect, err);
 	if (str_eq(key, "run_path"))
 		return ini_boolean(value, &project->run_path, err);
+	if (str_eq(key, "search_path"))
+		return ini_boolean(value, &project->search_path, err);
 	if (str_eq(key, "retarget"))
 		return set_retarget(project, value, err);
 	if (str_eq(key, "arch"))

@@ -238,6 +238,9 @@ static bool fuzz_reader(const char *name, const char *text)
 		        { "configure.ac", read_shell },
 		        { "setup.py", read_setup_py },
 		        { "source", read_source },
+		        { "Cargo.toml", read_cargo },
+		        { "build.rs", read_cargo },
+		        { "cgo", read_go },
 		        { "Dockerfile", read_dockerfile },
 		        { "devcontainer.json", read_dev_container },
 		        { "workflow.yml", read_workflow },
@@ -254,7 +257,7 @@ static bool fuzz_reader(const char *name, const char *text)
 		return false;
 	auto_project_facts facts = { 0 };
 	struct reading reading = { .facts = &facts, .top = "/nonexistent" };
-	readers[i].read(&(struct file){ &reading, name, text, .certainty = CERTAIN });
+	read_text(&(struct file){ &reading, .name = name }, text, readers[i].read);
 	reading_finish(&reading);
 	array_each (limit, &facts.limits) {
 		check_evidence(&limit->evidence);

@@ -1,0 +1,128 @@
+#include "build/trial.h"
+
+#include "base/fs.h"
+#include "base/process.h"
+#include "base/report.h"
+#include "choose/alternatives.h"
+#include "provide/items.h"
+#include "provide/providing.h"
+
+struct trial {
+	const struct finished_build *build;
+	const struct recorded_call *failed;
+	const char *file;     /* the first of its sources */
+	struct strlist tried; /* the toolkits that failed too */
+};
+
+bool trial_is_possible(const struct finished_build *build, const struct recorded_call *failed)
+{
+	if (!failed || !failed->replay.count || build->session->selection.origin != ORIGIN_PROJECT)
+		return false;
+	/* pip, for one, deletes what it failed to build. */
+	strlist_each (source, &failed->sources)
+		if (*source == '/' ? !path_exists(source) : !path_has(failed->directory, source))
+			return false;
+	return true;
+}
+
+static const char *home_of(const struct session *session)
+{
+	return str_or(env_get(&session->active.env, "CUDA_HOME"), session->selection.toolkit.path);
+}
+
+/* The outputs go to a directory of their own, which is then removed. */
+static bool compiles(const struct trial *trial, const struct session *session)
+{
+	auto_strlist argv = { 0 };
+	auto_strlist env = { 0 };
+	auto_free char *aside = xasprintf("%s.trial-XXXXXX", trial->build->journal->path);
+	if (!mkdtemp(aside))
+		return false;
+	strlist_take(&argv, path_join(home_of(session), "bin/nvcc"));
+	strlist_each (word, &trial->failed->replay)
+		strlist_take(&argv, str_substitute(word, home_of(trial->build->session),
+		                                   home_of(session)));
+	strlist_addf(&argv, "--output-directory=%s", aside);
+	env_copy(&env, &session->active.env);
+	env_set(&env, JOURNAL_VARIABLE, NULL);
+	auto_process nvcc = { (const char *const *)argv.items, &env,
+		              .dir = trial->failed->directory };
+	bool succeeded = process_succeeds(&nvcc);
+	fs_try_remove(aside);
+	return succeeded;
+}
+
+/* Installs that release with what the pin asks for, if need be. The pin stays as it is. */
+static bool compiles_with(struct trial *trial, const char *minor)
+{
+	struct context *context = trial->build->session->context;
+	auto_transaction transaction = { .options.proof = PROOF_NONE };
+	auto_session session = { 0 };
+	auto_strlist items = { 0 };
+	auto_error err = { 0 };
+	strlist_addf(&items, "version=%s", minor);
+	if (!draft_open(&transaction.draft, context, &err) ||
+	    !draft_add_items(&transaction.draft, context, &items, &err) ||
+	    !session_provide_unsaved(&session, context, &transaction, &err)) {
+		report(REPORT_NOTE, "not trying CUDA %s: %s", minor,
+		       str_or(err.message, "it is broken"));
+		return false;
+	}
+	const struct listener *listener = report_listen(NULL);
+	session.building = true;
+	session_activate(&session, false);
+	report_listen(listener);
+	strlist_add(&trial->tried, minor);
+	return compiles(trial, &session);
+}
+
+static char *first_that_compiles(struct trial *trial, const struct strlist *minors)
+{
+	strlist_each (minor, minors)
+		if (compiles_with(trial, minor))
+			return xstrdup(minor);
+	return NULL;
+}
+
+static char *search(struct trial *trial, const struct strlist *failing)
+{
+	const struct session *session = trial->build->session;
+	auto_alternatives others = { 0 };
+	auto_strlist installed = { 0 };
+	auto_strlist fetchable = { 0 };
+	alternatives_begin(&others, session->context, session->selection.toolkit.version, failing,
+	                   policy_retargets(&session->policy));
+	alternatives_installed(&others, &installed);
+	char *found = first_that_compiles(trial, &installed);
+	if (found)
+		return found;
+	alternatives_to_fetch(&others, &fetchable);
+	return first_that_compiles(trial, &fetchable);
+}
+
+void trial_run(const struct finished_build *build, const struct recorded_call *failed,
+               struct strlist *failing, struct findings *causes)
+{
+	const struct toolkit *toolkit = &build->session->selection.toolkit;
+	struct trial trial = { build, failed, .file = path_base(failed->sources.items[0]) };
+	/* What compiles on its own failed in the link, or for something that the build had set. */
+	if (compiles(&trial, build->session))
+		return;
+	strlist_take(failing, version_text(toolkit->version, 2));
+	report(REPORT_INFO, "no known cause was found; trying %s with other releases", trial.file);
+	auto_free char *found = search(&trial, failing);
+	auto_free char *tried = strlist_in_prose(&trial.tried);
+	strlist_release(&trial.tried);
+	if (!found && *tried)
+		report(REPORT_INFO, "%s fails with CUDA %s too, so the pin stays as it was",
+		       trial.file, tried);
+	else if (!found)
+		report(REPORT_INFO, "no other release suits this machine and can be had");
+	if (!found)
+		return;
+	struct finding *cause = findings_add(causes, SEVERITY_ERROR, "wrong-release",
+	                                     "%s does not compile with CUDA %s, and does with %s",
+	                                     trial.file, toolkit->name, found);
+	cure_by_switching(cause, build->setup, found);
+	report_finding(cause, NULL);
+}

@@ -1,0 +1,96 @@
+#include "choose/alternatives.h"
+
+#include "base/report.h"
+#include "choose/fit.h"
+#include "choose/recommend.h"
+#include "machine/host.h"
+#include "source/table.h"
+
+enum {
+	MOST_FETCHED = 3
+};
+
+void alternatives_begin(struct alternatives *others, struct context *context, struct version failed,
+                        const struct strlist *passed_over, bool retargets)
+{
+	*others = (struct alternatives){ context, .failed = failed, .retargets = retargets };
+	needs_gather_here(&others->needs, context);
+	strlist_merge(&others->passed_over, passed_over);
+	if (!others->needs.at_hand.count)
+		toolkits_list(&others->needs.at_hand, context->settings);
+}
+
+void alternatives_release(struct alternatives *others)
+{
+	needs_release(&others->needs);
+	strlist_release(&others->passed_over);
+}
+
+/* It is judged as if the source were known to need just this release. */
+static bool suits(const struct alternatives *others, const char *release)
+{
+	auto_strlist one = { 0 };
+	struct limit only = { .allowed = spec_of(release), .is_likely = others->retargets };
+	struct needs needs = others->needs;
+	needs.seen = (struct limits){ &only, 1 };
+	strlist_add(&one, release);
+	return fit_choose(&needs, ALL_CONSTRAINTS, &one) != NULL;
+}
+
+static void keep_suitable(const struct alternatives *others, struct strlist *releases)
+{
+	for (size_t i = releases->count; i-- > 0;) {
+		auto_free char *minor = version_text(version_of(releases->items[i]), 2);
+		if (strlist_has(&others->passed_over, minor) || !suits(others, releases->items[i]))
+			strlist_remove(releases, i);
+	}
+}
+
+/* Hands out the newest of the releases within the range; false if there is none. */
+static bool take_newest(struct alternatives *others, struct strlist *releases, const char *range,
+                        struct strlist *minors)
+{
+	struct spec within = spec_of(range);
+	keep_suitable(others, releases);
+	const char *newest = spec_newest(&within, releases);
+	if (!newest)
+		return false;
+	strlist_take(minors, version_text(version_of(newest), 2));
+	strlist_add(&others->passed_over, minors->items[minors->count - 1]);
+	return true;
+}
+
+void alternatives_installed(struct alternatives *others, struct strlist *minors)
+{
+	auto_strlist releases = { 0 };
+	releases_at_hand(&others->needs, &releases);
+	while (take_newest(others, &releases, ">=1", minors))
+		continue;
+}
+
+void alternatives_to_fetch(struct alternatives *others, struct strlist *minors)
+{
+	const struct settings *settings = others->context->settings;
+	struct source_query query = { .settings = settings, .platform = host_platform(settings) };
+	auto_strlist releases = { 0 };
+	auto_error why = { 0 };
+	enum source_id answered;
+	if (!sources_releases(&query, sources_chosen(settings, SOURCE_NONE), &releases, &answered,
+	                      &why))
+		report(REPORT_NOTE, "%s", why.message);
+	source_query_release(&query);
+
+	/* Most code that fails is older than the toolkit, and most changes come with a major
+	 * version. */
+	unsigned major = others->failed.part[0];
+	auto_free char *own = version_text(others->failed, 2);
+	auto_strlist ranges = { 0 };
+	strlist_addf(&ranges, "%u", major - 1);
+	strlist_addf(&ranges, ">%s", own);
+	strlist_addf(&ranges, "<%u", major - 1);
+	strlist_addf(&ranges, ">=%u.0,<%u.%u", major, major, (others->failed.part[1] + 1) / 2);
+	strlist_addf(&ranges, "<%s", own);
+	strlist_each (range, &ranges)
+		if (minors->count < MOST_FETCHED)
+			take_newest(others, &releases, range, minors);
+}

@@ -1,0 +1,133 @@
+/* The leads about what nvcc was told: its targets and its host compiler. */
+#include "activate/activate.h"
+#include "check/validate.h"
+#include "doctor/inquiry.h"
+
+void follow_native(struct inquiry *inquiry, const char *subject)
+{
+	(void)subject;
+	const struct project *project = inquiry->project;
+	struct finding *finding = conclude(
+	        inquiry, "no-target", "the build asks for the GPU at hand, and none is visible");
+	if (project->arch.count && !strlist_has(&project->arch, "native"))
+		finding_fix(
+		        finding,
+		        "it does not heed 'arch'; name a target in its own way, as with -DCMAKE_CUDA_ARCHITECTURES=80");
+	else
+		cure_by_adding(finding, inquiry->setup, NULL,
+		               version_at_least(inquiry->toolkit->version, 11, 0) ? "arch=8.0+PTX"
+		                                                                  : "arch=7.0+PTX");
+}
+
+void follow_host_compiler(struct inquiry *inquiry, const char *subject)
+{
+	(void)subject;
+	struct compiler_limits limits =
+	        compiler_limits(inquiry->toolkit->path, inquiry->toolkit->version);
+	if (findings_get(inquiry->out, "host-compiler"))
+		return;
+	struct finding *finding = conclude(
+	        inquiry, "host-compiler",
+	        "the build gave nvcc a host compiler that CUDA %s cannot use; gcc %d is the newest that it can",
+	        inquiry->toolkit->name, compiler_best_gcc(&limits));
+	if (!inquiry->project->export_cc)
+		cure_by_adding(finding, inquiry->setup, NULL, "export_cc=true");
+	else
+		finding_fix(
+		        finding,
+		        "it names a compiler of its own, by -ccbin; give it \"$CXX\" there, or use a newer release");
+}
+
+void follow_missing_compiler(struct inquiry *inquiry, const char *subject)
+{
+	finding_fix(
+	        conclude(inquiry, "host-compiler",
+	                 "the build tells nvcc to use the host compiler %s, which is not installed",
+	                 subject),
+	        "change that in the build, or take its -ccbin out so that cudaenv's choice applies");
+}
+
+/* From gcc 13, other headers no longer bring <cstdint> along, which older projects rely on. */
+void follow_integer_types(struct inquiry *inquiry, const char *subject)
+{
+	(void)subject;
+	auto_strlist base = { 0 };
+	auto_pairing pairing = { 0 };
+	/* With no compiler, the compiler's version cannot be the cause. */
+	auto_error none = { 0 };
+	activation_base(&base);
+	if (findings_get(inquiry->out, "host-compiler"))
+		return;
+	struct pairing_query query = { inquiry->build->context->settings, inquiry->toolkit, &base,
+		                       inquiry->project };
+	if (!pairing_get(&pairing, &query, &none) || pairing.compiler.clang ||
+	    !version_at_least(pairing.compiler.version, 13, 0))
+		return;
+	cure_by_adding(
+	        conclude(
+	                inquiry, "host-compiler",
+	                "the code uses integer types without including <cstdint>, which works only up to gcc 12; this is gcc %u",
+	                pairing.compiler.version.part[0]),
+	        inquiry->setup, NULL, "gcc@12 export_cc=true");
+}
+
+void follow_glibc(struct inquiry *inquiry, const char *subject)
+{
+	(void)subject;
+	struct finding *finding = conclude(inquiry, "glibc-headers",
+	                                   "the headers of CUDA %s clash with those of this glibc",
+	                                   inquiry->toolkit->name);
+	glibc_remedy(finding, inquiry->toolkit);
+	finding_spell_remedy(finding);
+}
+
+/* Its headers use what nvcc's own parser does not know yet. The subject is its major version. */
+void follow_libstdcxx(struct inquiry *inquiry, const char *subject)
+{
+	struct compiler_limits limits =
+	        compiler_limits(inquiry->toolkit->path, inquiry->toolkit->version);
+	if (limits.gcc && str_to_int(subject) > limits.gcc)
+		follow_host_compiler(inquiry, subject);
+}
+
+void follow_least_target(struct inquiry *inquiry, const char *subject)
+{
+	int least = str_to_int(subject);
+	if (inquiry->build->lowest_target >= least || findings_get(inquiry->out, "target-too-low"))
+		return;
+	finding_fix(
+	        conclude(
+	                inquiry, "target-too-low",
+	                "the code needs the target sm_%d or later, and the build names a lower one or none",
+	                least),
+	        "give nvcc -arch=sm_%d or later, and no lower target", least);
+}
+
+void follow_warp_call(struct inquiry *inquiry, const char *subject)
+{
+	(void)subject;
+	if (!findings_get(inquiry->out, "warp-call-without-sync"))
+		finding_fix(
+		        conclude(
+		                inquiry, "warp-call-without-sync",
+		                "the code calls __shfl, __any, __all or __ballot without _sync, and those do not exist from sm_70 on"),
+		        "use the _sync forms; or build for sm_60 with CUDA 12 and 'retarget = true', which adds code for the GPU");
+}
+
+void follow_old_clang(struct inquiry *inquiry, const char *subject)
+{
+	(void)subject;
+	need_release(
+	        inquiry, spec_of("<12.0"),
+	        "compiles CUDA with a clang whose headers need the textures that 12.0 removed");
+}
+
+void follow_clang_path(struct inquiry *inquiry, const char *subject)
+{
+	(void)subject;
+	if (!findings_get(inquiry->out, "clang-path"))
+		finding_fix(conclude(inquiry, "clang-path",
+		                     "clang compiles the CUDA code, and does not find CUDA %s",
+		                     inquiry->toolkit->name),
+		            "give clang --cuda-path=$CUDA_HOME");
+}

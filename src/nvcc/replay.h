@@ -1,0 +1,9 @@
+/* replay.h - a call of nvcc in the form in which it can be tried again, with no harm to the build.
+ */
+#pragma once
+
+#include "nvcc/call.h"
+
+/* Adds arguments that compile the call's CUDA sources, and name no output and no host compiler.
+ * Options files are spelt out. Adds none for a call that compiles no such source. */
+void replay_arguments(const struct nvcc_call *call, struct strlist *arguments);
