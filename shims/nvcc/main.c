@@ -1,5 +1,5 @@
 /* The stand-in at a toolkit's bin/nvcc. It mends the call if the project says 'retarget', records
- * it under 'run', and starts NVIDIA's program. It prints nothing of its own, and what it cannot
+ * it under 'run', and starts NVIDIA's program. It adds nothing to nvcc's output, and what it cannot
  * understand goes to nvcc as it came. docs/retargeting.md has the rules. */
 #include "watch.h"
 
@@ -9,14 +9,13 @@
 #include "nvcc/replay.h"
 #include "nvcc/stand_in.h"
 
+#include <stdio.h>
 #include <sys/auxv.h>
 
 /* The toolkit's directory. The path that we were started by keeps the user's spelling of it, which
  * nvcc writes into dependency files; but that path may be a link from elsewhere. */
-static char *find_home(void)
+static char *find_home(const char *started)
 {
-	const char *started =
-	        (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
 	auto_free char *bin = path_parent(str_or(started, "."));
 	if (!str_eq(path_base(bin), "bin") || !path_has(bin, path_base(REAL_NVCC))) {
 		auto_free char *self = path_self();
@@ -96,7 +95,16 @@ static bool prepare(struct real_nvcc *real, struct recorded_call *record, char *
 
 int main(int argc, char **argv)
 {
-	auto_free char *home = find_home();
+	const char *started =
+	        (const char *)getauxval(AT_EXECFN);    // NOLINT(performance-no-int-to-ptr)
+	if (started && str_ends(started, REAL_NVCC)) { /* It would start itself for ever. */
+		fprintf(stderr,
+		        "cudaenv: error: '%s' is cudaenv's stand-in, and not NVIDIA's nvcc\n"
+		        "cudaenv: hint: uninstall that toolkit, and install it from NVIDIA's own files\n",
+		        started);
+		return EXIT_FAILURE;
+	}
+	auto_free char *home = find_home(started);
 	auto_real_nvcc real = { .program = path_join(home, REAL_NVCC) };
 	auto_recorded_call record = { 0 };
 	/* nvcc finds its toolkit through argv[0]. */

@@ -76,6 +76,18 @@ static bool keeps_limits_of(const struct needs *needs, struct version release, s
 	return true;
 }
 
+/* Whether the best of these keeps each likely limit that the ideal release keeps. */
+static bool is_as_likely(const struct offer_search *search, const struct strlist *offered)
+{
+	struct version best = version_of(fit_choose(search->needs, ALL_CONSTRAINTS, offered));
+	struct version ideal = version_of(search->ideal->version);
+	array_each (limit, &search->needs->facts->limits)
+		if (limit->is_likely && spec_matches(&limit->allowed, ideal) &&
+		    !spec_matches(&limit->allowed, best))
+			return false;
+	return best.count > 0;
+}
+
 static void drop_beginning_with(struct strlist *releases, struct version start)
 {
 	for (size_t i = releases->count; i-- > 0;)
@@ -119,13 +131,17 @@ static bool add_offered(struct strlist *releases, struct offer_search *search, b
 		auto_strlist offered = { 0 };
 		enum source_id source = search->sources.items[i];
 		auto_error why = { 0 };
-		bool had_partial = partial.count > 0;
 		if (sources_releases(&search->query, sources_chosen(search->query.settings, source),
 		                     &offered, &source, &why)) {
 			lacks_a_fit(search->ideal, source, &offered, &why);
+			bool is_likely = is_as_likely(search, &offered);
+			if (is_likely && !is_as_likely(search, &partial))
+				strlist_release(&partial);
+			bool had_partial = partial.count > 0;
 			if (!partial.count && fit_choose(search->needs, ALL_CONSTRAINTS, &offered))
 				strlist_merge(&partial, &offered);
-			if (drop_partial(search, source, &offered,
+			if (is_likely &&
+			    drop_partial(search, source, &offered,
 			                 version_of(fit_choose(search->needs, ALL_CONSTRAINTS,
 			                                       &partial)))) {
 				*passed_over = had_partial;

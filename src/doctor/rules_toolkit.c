@@ -93,10 +93,16 @@ static bool check_link(const struct rule_run *at)
 
 static bool lacks_libcudacxx(const struct toolkit *toolkit)
 {
-	auto_free char *path = path_join(toolkit->path, "include/cuda_fp16.h");
-	auto_free char *header = fs_read_text(path, 4 << 20);
-	return header && strstr(header, "<nv/target>") &&
-	       !has_any(toolkit, "include/nv/target include/cccl/nv/target");
+	auto_strlist paths = { 0 };
+	if (has_any(toolkit, "include/nv/target include/cccl/nv/target"))
+		return false;
+	path_glob(toolkit->path, "include/cuda_fp16.h*", &paths);
+	strlist_each (path, &paths) {
+		auto_free char *header = fs_read_text(path, 4 << 20);
+		if (header && strstr(header, "<nv/target>"))
+			return true;
+	}
+	return false;
 }
 
 static void check_foreign_layout(const struct rule_run *at)

@@ -55,8 +55,7 @@ headers() {
 	FAKE_NVCC_ERROR='error: broken' expect 3 cudaenv run touch ran
 	absent .cudaenv
 	absent ran
-	put Makefile 'LIBS = -lnvjpeg'
-	expect 1 cudaenv install
+	expect 1 cudaenv add nvjpeg
 	contains "$err" "has no component 'nvjpeg'"
 	absent .cudaenv
 }
@@ -106,11 +105,21 @@ headers() {
 	same "$(cudaenv prefix)" "$system"
 }
 
-@test "a source with no release that fits is named, and the next is tried" {
+@test "a part or a library that was guessed, and that no source has, leaves no trace in the pin" {
+	put Makefile 'LIBS = -lnvjpeg -lcudss'
+	expect 0 cudaenv run true
+	contains "$err" 'going on without nvJPEG'
+	contains "$err" 'going on without cuDSS'
+	lacks "$(<.cudaenv)" nvjpeg
+	lacks "$(<.cudaenv)" cudss
+}
+
+@test "a source with no release that the code seems to need gives way to the next, and else is tried" {
 	use_fake_conda
 	put kernel.cu 'texture<float> t;'
-	CUDAENV_SOURCES=conda expect 1 cudaenv run true
-	contains "$err" 'needs CUDA 11.8 (kernel.cu:1 uses texture<...>, which 12.0 removed), and none that conda has will do'
+	CUDAENV_SOURCES=conda expect 0 cudaenv run true
+	contains "$err" 'kernel.cu:1 uses texture<...>, which 12.0 removed, but that gives way to the rest; trying CUDA 12.4'
+	rm .cudaenv
 	CUDAENV_SOURCES=conda,nvidia expect 0 cudaenv run printenv CUDAENV_ACTIVE
 	same "$out" 11.8.0
 }
@@ -252,13 +261,11 @@ headers() {
 	same "$(snapshot .)" "$before"
 }
 
-@test "add in a project with no pin infers the rest, and a version gets past a collision" {
+@test "add in a project with no pin infers the rest, and a version beats the guesses" {
 	put CMakeLists.txt 'find_package(CUDAToolkit 13.0 REQUIRED)'
 	put kernel.cu 'texture<float> t;'
-	expect 1 cudaenv add npp
-	contains "$err" "cudaenv add version="
-	expect 0 cudaenv add version=13.0 npp
-	same "$(settings)" '13.0|components = npp, cublas|profile = minimal|retarget = true|'
+	expect 0 cudaenv add version=12.4 npp
+	same "$(settings)" '12.4|components = npp, cublas|profile = minimal|retarget = true|'
 }
 
 @test "install --with says what activates a library" {

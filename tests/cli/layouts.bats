@@ -131,6 +131,7 @@ archive() {
 	given 12.4
 	mkdir -p builds/{cuda_sanitizer_api/compute-sanitizer,integration/Sanitizer}
 	cp -R "$ROOT/versions/12.4.1" builds/cuda_nvcc
+	mv -f builds/cuda_nvcc/bin/{nvcc.real,nvcc}
 	rm -rf builds/cuda_nvcc/{.cudaenv-meta,$at/lib/pkgconfig} "$ROOT"
 	cp builds/cuda_nvcc/bin/ptxas builds/cuda_sanitizer_api/compute-sanitizer/compute-sanitizer
 	ln -s $at/include builds/cuda_nvcc/$at/include/include

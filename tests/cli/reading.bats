@@ -141,6 +141,10 @@ uses() { reads components "[$1]" "${@:2}"; }
 	reads libraries '{}' a.cu '#ifdef MULTI_GPU' '#include "nccl.h"' '#endif'
 	reads libraries '{cudnn:9}' Makefile 'LIBS = -lcudnn'
 	reads libraries '{}' Makefile 'CUDNN = 0' 'ifeq ($(CUDNN), 1)' 'LIBS = -lcudnn' endif
+	reads libraries '{cudnn:9}' Makefile 'ifeq ($(LOG), 1)' 'LIBS = -llog -lcudnn' else 'LIBS = -lcudnn' endif
+	reads libraries '{cudnn:9}' CMakeLists.txt 'find_package(CUDNN)'
+	reads libraries '{cudnn:8}' a.cu '#include <cudnn.h>' '#if CUDNN_MAJOR == 8' '#endif'
+	same "$(field version)" 12.9
 }
 
 @test "fixed paths" {
@@ -198,29 +202,72 @@ pins() {
 	same "$(field libraries)" '{}'
 }
 
-@test "a build system that setup.py passes by does not bind" {
-	given_file CMakeLists.txt 'find_package(CUDAToolkit 12.3 EXACT REQUIRED)'
-	put requirements.txt torch==2.9.1+cu130
-	put setup.py 'from torch.utils.cpp_extension import CUDAExtension'
-	recommends 13.0 "${MACHINE[@]}"
-	contains "$out" 'gives way'
-	put setup.py 'from torch.utils.cpp_extension import CUDAExtension' 'run(["cmake", "."])'
-	expect 1 cudaenv recommend "${MACHINE[@]}"
-	contains "$err" CMakeLists.txt:1
-}
-
-@test "what collides is named with its file and line" {
+@test "what was read never refuses: the likeliest guess wins, and the other is named" {
 	given_file CMakeLists.txt '' 'find_package(CUDAToolkit 13.0 REQUIRED)'
-	collides 'CMakeLists.txt:2 (asks for CUDA >=13.0) | the GPU (sm_61)' --gpu 6.1
+	recommends 12.9 --gpu 6.1
+	contains "$out" 'CMakeLists.txt:2 asks for CUDA >=13.0; that gives way'
 	put old.cu '' 'texture<float> t;'
-	expect 1 cudaenv recommend "${MACHINE[@]}"
-	contains "$err" 'old.cu:2 (uses texture<...>, which 12.0 removed)'
-	contains "$err" 'CMakeLists.txt:2 (asks for CUDA >=13.0)'
+	recommends 13.0 "${MACHINE[@]}"
+	contains "$out" 'old.cu:2 uses texture<...>, which 12.0 removed; that gives way'
 	rm CMakeLists.txt
 	put requirements.txt torch==2.9.1
 	put setup.py 'from torch.utils import cpp_extension'
-	expect 1 cudaenv recommend "${MACHINE[@]}"
-	contains "$err" 'PyTorch 2.9.1 for CUDA 12.8 (requirements.txt:1) and old.cu:2'
+	recommends 12.8 "${MACHINE[@]}"
+}
+
+@test "text that the build never uses does not hold back a new GPU" {
+	MACHINE+=(--gpu rtx5090)
+	gives 13.0 CMakeLists.txt 'set(OLD OFF CACHE BOOL "old")' 'if(OLD)' 'find_package(CUDAToolkit 11.8 EXACT)' 'endif()'
+	gives 13.0 Makefile 'all:' $'\t@echo "on a K40, try: make ARCH=sm_35"'
+	put attic/old.cu 'texture<float, 1> t;'
+	recommends 13.0 "${MACHINE[@]}"
+	put Makefile 'all:' $'\tnvcc attic/*.cu'
+	recommends 11.8 "${MACHINE[@]}"
+}
+
+# guessed DIR COMMAND...: the parts that a first 'run' there says it wants.
+guessed() {
+	rm -f .cudaenv
+	(cd "$1" && cudaenv run "${@:2}") 2>&1 | grep '^cudaenv: with' | grep -o 'cu[A-Z]\+\>\|NPP\|nvJPEG' | LC_ALL=C sort | xargs
+}
+
+@test "the command and the working directory say which build is read" {
+	given_file plain/Makefile 'k: k.cu' $'\tnvcc k.cu'
+	put heavy/Makefile 'LIBS = -lcufft'
+	put common/random.h '#include <curand.h>'
+	put plain/go.sh 'nvcc k.cu -lnppc'
+	export CUDAENV_SOURCES=nvidia
+	same "$(guessed . true)" 'cuFFT cuRAND'
+	same "$(guessed plain true)" cuRAND
+	same "$(guessed . true -C plain)" cuRAND
+	same "$(guessed . sh -c 'cd plain && true')" cuRAND
+	same "$(guessed plain true go.sh)" 'NPP cuRAND'
+	same "$(guessed plain true -lnvjpeg)" 'cuRAND nvJPEG'
+}
+
+@test "Cargo and Go" {
+	uses cublas build.rs 'println!("cargo:rustc-link-search=/usr/local/cuda/lib64");' 'println!("cargo:rustc-link-lib=dylib=cublas");'
+	same "$(field redirect)" true
+	uses cufft,curand main.go '// #cgo LDFLAGS: -L/opt/cuda/lib64 -lcufft' '// #include <curand.h>' 'import "C"'
+	same "$(field redirect)" true
+	rm -r .git kernel.cu main.go
+	put Cargo.toml '[dependencies]' 'serde = "1"'
+	expect 0 cudaenv run true
+	absent .cudaenv
+	put Cargo.toml '[dependencies]' 'cudarc = "0.16"'
+	expect 0 cudaenv run nvcc --version
+	contains "$out" 'release 13.0'
+}
+
+@test "a large data directory hides nothing, and a line may be of any length" {
+	given_file src/deep/er/a.cu '#include <cufft.h>'
+	mkdir data
+	(cd data && seq 12000 | xargs touch)
+	python3 -c 'print("Needs CUDA 12.4 or later. " * 80000)' >README.md
+	python3 -c 'print("f(texture<float>); " * 100000)' >kernel.cu
+	recommends 13.0 "${MACHINE[@]}"
+	contains "$out" 'src/deep/er/a.cu:1 includes cufft.h'
+	lacks "$err" skipping
 }
 
 @test "a target only dates a project, and old source may take a toolkit that is older than the GPU" {

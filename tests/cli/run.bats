@@ -59,7 +59,7 @@ explains() {
 no_guess() {
 	put log "$@"
 	expect 0 cudaenv doctor --log - <log
-	contains "$out" 'nothing in it points to CUDA'
+	contains "$out" 'no known cause was found'
 }
 
 @test "another release" {
@@ -86,7 +86,7 @@ no_guess() {
 	explains missing-component 'add npp' '  Target "a" links to:' '    CUDA::nppicc' '  but the target was not found.'
 	explains missing-component 'add nccl' 'CMake Error at x:1' '  Could NOT find NCCL (missing: NCCL_LIBRARY)'
 	explains missing-component 'add gdb' '/bin/sh: 1: cuda-gdb: not found'
-	explains not-on-search-path '' 'a.cpp:1:10: fatal error: cuda_runtime.h: No such file or directory'
+	explains not-on-search-path 'add search_path=true' 'a.cpp:1:10: fatal error: cuda_runtime.h: No such file or directory'
 	explains fixed-path 'add redirect=true' 'make: /usr/local/cuda-10.2/bin/nvcc: No such file or directory'
 	explains library-missing 'add cublas' './a: error while loading shared libraries: libcublas.so.13: cannot open shared object file'
 	rm .cudaenv

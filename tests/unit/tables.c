@@ -2,13 +2,14 @@
 
 #include "base/rows.h"
 #include "base/table.h"
+#include "project/apis.h"
 
 #define TABLES(X)                                                                                  \
 	X(apis)                                                                                    \
 	X(changes)                                                                                 \
-	X(compilers) X(cudnn) X(distributions) X(failures) X(framework_uses) X(frameworks) X(gpus) \
-	        X(libraries) X(parts) X(releases) X(runfiles) X(sonames) X(unlabelled) X(uses)     \
-	                X(words)
+	X(compilers)                                                                               \
+	X(cudnn) X(distributions) X(failures) X(framework_uses) X(frameworks) X(gpus) X(libraries) \
+	        X(parts) X(releases) X(runfiles) X(sonames) X(unlabelled) X(uses) X(words)
 #define DECLARE_LAYOUT(name) const struct table_layout *name##_layout(void);
 #define LAYOUT(name) name##_layout(),
 TABLES(DECLARE_LAYOUT)
@@ -39,6 +40,20 @@ static void built_in(void)
 	for (const struct asset *asset = assets; asset->name; asset++)
 		files += str_after(asset->name, "tables/") != NULL;
 	CU_ASSERT_EQUAL(files, ARRAY_SIZE(layouts));
+}
+
+/* They are searched by halving. */
+static void sorted(void)
+{
+	static const char *const files[] = { "tables/apis.tsv", "tables/changes.tsv" };
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		auto_strlist lines = { 0 };
+		strlist_words(&lines, asset_text(files[i]), "\n");
+		strlist_each (line, &lines) {
+			size_t length = strcspn(line, "\t");
+			CU_ASSERT(*line == '#' || api_named(line, length));
+		}
+	}
 }
 
 static void by_name(void)
@@ -79,6 +94,7 @@ static void faults(void)
 
 CU_TestInfo tables_tests[] = {
 	{ "every built-in table fits its struct", built_in },
+	{ "every name of apis.tsv and changes.tsv is found", sorted },
 	{ "columns are found by name, in any order", by_name },
 	{ "a missing, misspelt or ill-filled column is named", faults },
 	CU_TEST_INFO_NULL,

@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# 'run --fix' with real compilers: trying other releases, CMake trees, and search_path.
+# shellcheck disable=SC2016
+
+load ../lib/common
+load ../lib/advice
+load ../lib/real
+
+setup_file() {
+	install_for_file 12.8.1 13.0.2 --no-check --profile minimal
+}
+
+setup() {
+	enter_shared_root
+	export CUDAENV_SOURCES=nvidia
+	put Makefile 'k.o: k.cu' $'\tnvcc -w -arch=sm_80 -MD -c k.cu -o k.o'
+}
+
+pin() {
+	project . "version = $1" 'profile = minimal' "${@:2}"
+}
+
+# 13.0 changed this function's parameters, which no table of names can know.
+put_source_for_12() {
+	put k.cu 'void f(void *p) { cudaMemPrefetchAsync(p, 8, 0); }'
+}
+
+@test "a failure that no rule explains is cured by an installed release, and only under --fix" {
+	pin 13.0
+	put_source_for_12
+	expect 2 cudaenv run make
+	lacks "$err" trying
+	expect 0 cudaenv run --fix make -s
+	contains "$err" 'k.cu does not compile with CUDA 13.0.2, and does with 12.8'
+	same "$(cudaenv current --short)" 12.8.1
+}
+
+@test "an error of the project's own leaves the pin and the directory as they were" {
+	fake_driver 13000 '120:RTX 5090' 580.65.06
+	pin 12.8
+	put k.cu 'int main() { return misspelt; }'
+	expect 2 cudaenv run make
+	local before
+	before=$(snapshot .)
+	expect 2 cudaenv run --fix make -s
+	contains "$err" 'k.cu fails with CUDA 13.0 too, so the pin stays as it was'
+	same "$(snapshot .)" "$before"
+}
+
+@test "on a terminal, a run that has just written the pin offers to try, and a release is fetched for it" {
+	export CUDAENV_ROOT=$SCRATCH/own CUDAENV_SHARED_ROOTS=
+	put_source_for_12
+	put answer.py 'import os, pty, sys' 'pid, terminal = pty.fork()' 'if not pid: os.execvp("cudaenv", ["cudaenv", "run", "make"])' \
+		'os.write(terminal, b"y\n")' 'try:' '    while True: sys.stdout.buffer.write(os.read(terminal, 999))' 'except OSError: pass'
+	expect 0 python3 answer.py
+	out=$(tr -s '\r\n ' ' ' <<<"$out")
+	contains "$out" 'try that file with other releases of CUDA? [y/N]'
+	[[ $out =~ installing\ CUDA\ 12.8.1.*to\ fetch,\ [0-9]+\ MB ]] || fail "$out"
+	[[ -f k.o ]]
+}
+
+@test "a CMake tree follows the cure, and keeps the user's options and files" {
+	need cmake
+	pin 13.0
+	put_source_for_12
+	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'project(x CUDA)' 'add_library(k OBJECT k.cu)'
+	expect 0 cudaenv run cmake -B b -DMINE=kept -DCMAKE_CUDA_ARCHITECTURES=86
+	put b/notes mine
+	expect 0 cudaenv run --fix sh -c 'cmake --build b >&2'
+	contains "$(<b/CMakeCache.txt)" 'MINE:UNINITIALIZED=kept'
+	lacks "$(<b/CMakeCache.txt)" 13.0.2
+	contains "$(python3 "$LIB/gpu_images.py" b/CMakeFiles/k.dir/k.cu.o)" sm_86
+	same "$(<b/notes)" mine
+}
+
+@test "search_path lets plain gcc build, also against a library that needs the driver" {
+	pin 12.8
+	put back.c '#include <cuda.h>' 'int start(void) { return cuInit(0); }'
+	put cli.c '#include <cuda_runtime_api.h>' 'int start(void);' 'int main(void) { int v; return cudaRuntimeGetVersion(&v) + start(); }'
+	put Makefile 'cli:' $'\tgcc -shared -fPIC back.c -o libback.so -lcuda' $'\tgcc cli.c -o cli -L. -lback -lcudart'
+	expect 0 cudaenv run --fix make -s
+	contains "$(<.cudaenv)" 'search_path = true'
+	lacks "$(readelf -d cli)" stubs
+}
