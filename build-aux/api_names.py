@@ -73,7 +73,7 @@ def cpp_candidates(home: Path) -> set[str]:
                 if OTHER_PARTS.search(str(path.relative_to(top))):
                     continue
                 text = re.sub(r"/\*.*?\*/|//[^\n]*", "", path.read_text(errors="replace"), flags=re.S)
-                words = re.findall(r"\b(?:struct|class|using)\s+(?:[A-Z_]+(?:\(.*?\))?\s+)*([A-Za-z]\w+)|\b([A-Za-z]\w+)\s*\(", text)
+                words = re.findall(r"\b(?:struct|class|using)\s+(?:[A-Z_]+(?:\(.*?\))?\s+)*([A-Za-z]\w+)|\b([A-Za-z]\w+)\s*(?:\(|\{\};)", text)
                 candidates.update(f"{space}::{kind or call}" for kind, call in words if not re.fullmatch(r"(CUB|THRUST|NV)_\w+", kind or call))
     return candidates
 

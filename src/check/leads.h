@@ -11,6 +11,7 @@
 	LEAD(LEAD_LEAST_TARGET, "least-target") \
 	LEAD(LEAD_WARP_CALL, "warp-call") \
 	LEAD(LEAD_FIXED_PATH, "fixed-path") \
+	LEAD(LEAD_MISSING_NVCC, "missing-nvcc") \
 	LEAD(LEAD_HOME_VARIABLE, "home-variable") \
 	LEAD(LEAD_HEADER, "header") \
 	LEAD(LEAD_LINK, "link") \
@@ -33,6 +34,7 @@
 	LEAD(LEAD_ARM_VECTORS, "arm-vectors") \
 	LEAD(LEAD_HOST_COMPILER, "host-compiler") \
 	LEAD(LEAD_LIBSTDCXX, "libstdc++") \
+	LEAD(LEAD_INTRINSICS, "intrinsics") \
 	LEAD(LEAD_MISSING_COMPILER, "missing-compiler") \
 	LEAD(LEAD_INTEGER_TYPES, "integer-types") \
 	LEAD(LEAD_OLD_CLANG, "old-clang") \

@@ -27,7 +27,16 @@ struct offer_search {
 	 * this system, or 0. */
 	unsigned oldest_unloadable;
 	bool passed_over_partial; /* as in struct recommendation */
+	/* Releases at hand that lack a wanted part, which the source that they came from lacks too.
+	 */
+	struct strlist stunted;
 };
+
+static void offer_search_release(struct offer_search *search)
+{
+	source_query_release(&search->query);
+	strlist_release(&search->stunted);
+}
 
 static bool has_wanted_parts(struct offer_search *search, enum source_id source,
                              const struct wants *wants, const char *release)
@@ -44,6 +53,31 @@ static bool has_wanted_parts(struct offer_search *search, enum source_id source,
 	       sources_toolkit(&search->query, sources_chosen(search->query.settings, source),
 	                       &request, &recipe, &why) ||
 	       why.kind != ERROR_ABSENT;
+}
+
+/* Whether further parts would come from the source that it came from. */
+static bool is_extensible(const struct settings *settings, const struct toolkit *toolkit)
+{
+	return identity_is_release(&toolkit->identity) &&
+	       settings_allows(settings, toolkit->record.source);
+}
+
+static void find_stunted(struct offer_search *search)
+{
+	const struct listener *listener = report_listen(NULL);
+	array_each (toolkit, &search->needs->at_hand) {
+		auto_wants wants = { 0 };
+		auto_free char *release = version_text(toolkit->version, VERSION_PARTS);
+		bool lacks_one = false;
+		wants_list(&wants, search->needs, toolkit->version);
+		array_each (want, &wants)
+			if (!is_library(want->name) && !toolkit_has_part(toolkit, want->name))
+				lacks_one = true;
+		if (lacks_one && is_extensible(search->query.settings, toolkit) &&
+		    !has_wanted_parts(search, toolkit->record.source, &wants, release))
+			strlist_add(&search->stunted, release);
+	}
+	report_listen(listener);
 }
 
 /* conda-forge compiles some libraries itself, and for the newest CUDA with a gcc that this system
@@ -67,11 +101,12 @@ static bool libraries_load(struct offer_search *search, const struct wants *want
 	return true;
 }
 
-/* Giving up a part is better than giving up a limit. */
+/* Giving up a part is better than giving up a limit that is likely. */
 static bool keeps_limits_of(const struct needs *needs, struct version release, struct version other)
 {
 	array_each (limit, &needs->facts->limits)
-		if (spec_matches(&limit->allowed, other) && !spec_matches(&limit->allowed, release))
+		if (limit->is_likely && spec_matches(&limit->allowed, other) &&
+		    !spec_matches(&limit->allowed, release))
 			return false;
 	return true;
 }
@@ -107,7 +142,8 @@ static bool drop_partial(struct offer_search *search, enum source_id source,
 			return false;
 		wants_list(&wants, search->needs, release);
 		const struct listener *listener = report_listen(NULL);
-		bool has_parts = has_wanted_parts(search, source, &wants, best);
+		bool has_parts = !strlist_has(&search->stunted, best) &&
+		                 has_wanted_parts(search, source, &wants, best);
 		bool loads = !has_parts || libraries_load(search, &wants, release);
 		report_listen(listener);
 		if (has_parts && loads)
@@ -145,6 +181,8 @@ static bool add_offered(struct strlist *releases, struct offer_search *search, b
 			                 version_of(fit_choose(search->needs, ALL_CONSTRAINTS,
 			                                       &partial)))) {
 				*passed_over = had_partial;
+				strlist_each (release, &search->stunted)
+					drop_beginning_with(releases, version_of(release));
 				strlist_merge(releases, &offered);
 				error_release(err);
 				return true;
@@ -168,6 +206,20 @@ static bool add_offered(struct strlist *releases, struct offer_search *search, b
 	return partial.count > 0;
 }
 
+bool source_has_parts(const struct settings *settings, const struct toolkit *toolkit,
+                      const struct strlist *parts)
+{
+	CLEANUP(offer_search_release)
+	struct offer_search search = { .query = { .settings = settings,
+		                                  .platform = host_platform(settings) } };
+	auto_wants wants = { 0 };
+	auto_free char *release = version_text(toolkit->version, VERSION_PARTS);
+	strlist_each (part, parts)
+		array_push(&wants)->name = part;
+	return !is_extensible(settings, toolkit) ||
+	       has_wanted_parts(&search, toolkit->record.source, &wants, release);
+}
+
 bool recommend_on_offer(struct recommendation *result, const struct needs *needs,
                         const struct settings *settings, enum source_id only, struct error *err)
 {
@@ -179,20 +231,22 @@ bool recommend_on_offer(struct recommendation *result, const struct needs *needs
 		return error_hint(err, "%s", ideal.change);
 	}
 	releases_at_hand(needs, &releases);
-	struct version here = version_of(fit_choose(needs, ALL_CONSTRAINTS, &releases));
-	if (version_begins(here, version_of(ideal.version))) {
-		recommend(result, needs, settings, NULL);
-		return true;
-	}
-
+	const char *best_here = fit_choose(needs, ALL_CONSTRAINTS, &releases);
+	struct version here = version_of(best_here);
+	CLEANUP(offer_search_release)
 	struct offer_search search = { needs,
 		                       &ideal,
 		                       { .settings = settings,
 		                         .platform = host_platform(settings),
 		                         .only_what_loads = true },
 		                       .sources = sources_chosen(settings, only) };
+	find_stunted(&search);
+	if (version_begins(here, version_of(ideal.version)) &&
+	    !strlist_has(&search.stunted, best_here)) {
+		recommend(result, needs, settings, NULL);
+		return true;
+	}
 	bool offered = add_offered(&releases, &search, &result->needs_later_source, err);
-	source_query_release(&search.query);
 	result->passed_over_partial = search.passed_over_partial;
 	if (offered && search.oldest_unloadable)
 		report(REPORT_NOTE,

@@ -9,3 +9,7 @@
  * or what the sources lack. */
 bool recommend_on_offer(struct recommendation *result, const struct needs *needs,
                         const struct settings *settings, enum source_id only, struct error *err);
+
+/* False only if the source of that toolkit says that it lacks one of the parts. */
+bool source_has_parts(const struct settings *settings, const struct toolkit *toolkit,
+                      const struct strlist *parts);

@@ -19,6 +19,7 @@ static const struct {
 	[LEAD_LEAST_TARGET] = { follow_least_target, true },
 	[LEAD_WARP_CALL] = { follow_warp_call, true },
 	[LEAD_FIXED_PATH] = { follow_fixed_path, true },
+	[LEAD_MISSING_NVCC] = { follow_missing_nvcc, true },
 	[LEAD_HOME_VARIABLE] = { follow_home_variable, true },
 	[LEAD_HEADER] = { follow_header, true },
 	[LEAD_LINK] = { follow_link, true },
@@ -41,6 +42,7 @@ static const struct {
 	[LEAD_ARM_VECTORS] = { follow_arm_vectors, true },
 	[LEAD_HOST_COMPILER] = { follow_host_compiler, true },
 	[LEAD_LIBSTDCXX] = { follow_libstdcxx, true },
+	[LEAD_INTRINSICS] = { follow_intrinsics, true },
 	[LEAD_MISSING_COMPILER] = { follow_missing_compiler, true },
 	[LEAD_INTEGER_TYPES] = { follow_integer_types, true },
 	[LEAD_OLD_CLANG] = { follow_old_clang, true },
@@ -55,9 +57,9 @@ static const struct {
 static bool asks_for_toolkit(const struct lead *lead)
 {
 	return (lead->kind == LEAD_PROGRAM && str_eq(lead->subject, "nvcc")) ||
-	       lead->kind == LEAD_FIXED_PATH || lead->kind == LEAD_CPU_FRAMEWORK ||
-	       lead->kind == LEAD_CLANG_PATH || lead->kind == LEAD_PROBE ||
-	       lead->kind == LEAD_HOME_VARIABLE ||
+	       lead->kind == LEAD_FIXED_PATH || lead->kind == LEAD_MISSING_NVCC ||
+	       lead->kind == LEAD_CPU_FRAMEWORK || lead->kind == LEAD_CLANG_PATH ||
+	       lead->kind == LEAD_PROBE || lead->kind == LEAD_HOME_VARIABLE ||
 	       (lead->kind == LEAD_LINK &&
 	        (str_matches("cuda cudart*", lead->subject) || part_of_link_name(lead->subject))) ||
 	       (lead->kind == LEAD_HEADER &&

@@ -29,16 +29,16 @@ void need_release(struct inquiry *inquiry, struct spec allowed, const char *form
 
 typedef void follower(struct inquiry *inquiry, const char *subject);
 /* log_missing.c */
-follower follow_fixed_path, follow_home_variable, follow_header, follow_link,
+follower follow_fixed_path, follow_missing_nvcc, follow_home_variable, follow_header, follow_link,
         follow_indirect_driver, follow_package, follow_program, follow_mixed;
 /* log_release.c */
 follower follow_target, follow_api, follow_device_property, follow_cub_member, follow_thrust_member,
         follow_nvcc_option, follow_least_release, follow_rejected_release, follow_framework_release,
         follow_arm_vectors;
 /* log_compiler.c */
-follower follow_native, follow_least_target, follow_warp_call, follow_host_compiler,
-        follow_libstdcxx, follow_missing_compiler, follow_integer_types, follow_glibc,
-        follow_old_clang, follow_clang_path;
+follower follow_native, follow_intrinsics, follow_least_target, follow_warp_call,
+        follow_host_compiler, follow_libstdcxx, follow_missing_compiler, follow_integer_types,
+        follow_glibc, follow_old_clang, follow_clang_path;
 /* log_runtime.c */
 follower follow_cpu_framework, follow_framework_target, follow_newer_system, follow_shared_library,
         follow_mixed_libraries, follow_no_code, follow_ptx_too_new, follow_driver;

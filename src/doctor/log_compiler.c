@@ -90,6 +90,20 @@ void follow_libstdcxx(struct inquiry *inquiry, const char *subject)
 		follow_host_compiler(inquiry, subject);
 }
 
+/* gcc's headers for new processors use built-ins that nvcc learns later than it accepts that gcc.
+ */
+void follow_intrinsics(struct inquiry *inquiry, const char *subject)
+{
+	int major = str_to_int(subject);
+	auto_free char *items = xasprintf("gcc@%d export_cc=true", major - 1);
+	if (major > 9 && major < 100 && inquiry->project->request.gcc != major - 1 &&
+	    !findings_get(inquiry->out, "host-compiler"))
+		cure_by_adding(conclude(inquiry, "host-compiler",
+		                        "the nvcc of CUDA %s cannot read the intrinsics of gcc %d",
+		                        inquiry->toolkit->name, major),
+		               inquiry->setup, NULL, items);
+}
+
 void follow_least_target(struct inquiry *inquiry, const char *subject)
 {
 	int least = str_to_int(subject);

@@ -1,7 +1,7 @@
 /* The leads that mean that something is not installed, or is not looked for where it is. */
 #include "activate/inherited.h"
 #include "base/path.h"
-#include "choose/recommend.h"
+#include "choose/offer.h"
 #include "doctor/inquiry.h"
 
 static bool has(const struct toolkit *toolkit, const char *part)
@@ -63,6 +63,18 @@ void follow_fixed_path(struct inquiry *inquiry, const char *subject)
 		blame_search_path(
 		        inquiry,
 		        "is here, but the build looks for it by a variable that is not set");
+}
+
+/* At a path that 'redirect' does not know. */
+void follow_missing_nvcc(struct inquiry *inquiry, const char *subject)
+{
+	if (inquiry->out->count || path_exists(subject))
+		return;
+	finding_fix(
+	        conclude(inquiry, "fixed-path", "the build runs %s, which does not exist", subject),
+	        strchr(subject, ':')
+	                ? "CUDA_HOME must be one directory, and no list; 'cudaenv run' sets it"
+	                : "give the build $CUDA_HOME/bin/nvcc in place of that path");
 }
 
 void follow_home_variable(struct inquiry *inquiry, const char *subject)
@@ -156,8 +168,9 @@ void follow_package(struct inquiry *inquiry, const char *subject)
 void follow_program(struct inquiry *inquiry, const char *subject)
 {
 	const struct part *part = part_of_program(subject);
-	if (part)
-		note_if_missing(inquiry, part->name);
+	if (part && !note_if_missing(inquiry, part->name) && str_eq(subject, "nvcc") &&
+	    !inquiry->out->count && !inquiry->limits.count)
+		blame_search_path(inquiry, "is here, but the build does not find it");
 }
 
 static char *item_for(struct inquiry *inquiry, const char *part)
@@ -188,7 +201,12 @@ void conclude_missing(struct inquiry *inquiry)
 	        findings_add(inquiry->out, SEVERITY_ERROR, "missing-component",
 	                     "the build needs %s, which CUDA %s does not have here", list,
 	                     inquiry->toolkit->name);
-	if (items.count)
+	const struct settings *settings = inquiry->build->context->settings;
+	if (items.count && !source_has_parts(settings, inquiry->toolkit, &inquiry->missing))
+		finding_fix(
+		        finding,
+		        "its source lacks that too; 'cudaenv versions --remote' lists other releases, and the setting 'sources' names other sources");
+	else if (items.count)
 		cure_by_adding(finding, inquiry->setup, NULL, words);
 	else
 		finding_fix(finding,

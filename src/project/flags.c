@@ -82,6 +82,16 @@ static void note_optional_libraries(const struct file *file, const char *line)
 			note_optional(file, row->name);
 }
 
+static void note_dialect(const struct file *file, const char *line)
+{
+	if (file->certainty < MAYBE || (!strstr(line, "std=") && !strstr(line, "CUDA_STANDARD")))
+		return;
+	if (str_matches("*std=c++1[14]* *CUDA_STANDARD?1[14]*", line))
+		file->reading->names_old_dialect = true;
+	if (str_matches("*std=c++17* *std=c++2* *CUDA_STANDARD?17* *CUDA_STANDARD?2*", line))
+		file->reading->names_new_dialect = true;
+}
+
 static void note_frameworks(const struct file *file, const char *line)
 {
 	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->standing.is_example;
@@ -117,6 +127,7 @@ void note_build_line(struct file *file, const char *line)
 			note_cuda(file, "runs nvcc");
 		before = word;
 	}
+	note_dialect(file, line);
 	note_fixed_path(file, line);
 	note_optional_libraries(file, line);
 	note_frameworks(file, line);

@@ -260,7 +260,11 @@ void read_text(struct file *file, const char *text, reader *read)
 void note_header(const struct file *file, const char *header)
 {
 	const char *part = part_of_header(header);
+	static const char old_dialect[] = "Thrust or CUB before C++17";
 	const struct api *api = api_named(header, strlen(header));
+	if (!api && file->reading->names_old_dialect && !file->reading->names_new_dialect &&
+	    (str_after(header, "thrust/") || str_after(header, "cub/")))
+		api = api_named(old_dialect, strlen(old_dialect));
 	bool is_sure = file->certainty == CERTAIN && !file->standing.is_example &&
 	               !file->standing.is_left_out;
 	if (part && (is_library(part) ? is_sure : file->certainty != NEVER))

@@ -19,11 +19,12 @@ struct pin {
 struct reading {
 	struct project_facts *facts;
 	const char *top;
-	struct strlist given;    /* the command's switches, as NAME=value */
-	struct strlist options;  /* CMake's, which hold in every file */
-	struct strlist included; /* requirements files that were read */
-	bool has_main_sources;   /* it has CUDA code that is no example or test */
-	bool has_cuda_build;     /* a build file speaks of CUDA */
+	struct strlist given;                      /* the command's switches, as NAME=value */
+	struct strlist options;                    /* CMake's, which hold in every file */
+	struct strlist included;                   /* requirements files that were read */
+	bool has_main_sources;                     /* it has CUDA code that is no example or test */
+	bool names_old_dialect, names_new_dialect; /* of C++: before 17, and from 17 */
+	bool has_cuda_build;                       /* a build file speaks of CUDA */
 	struct {
 		struct pin *items;
 		size_t count;

@@ -124,6 +124,14 @@ headers() {
 	same "$out" 11.8.0
 }
 
+@test "an installed release is passed over if its source lacks a part that the project wants" {
+	given 12.10
+	edit_release 12.10.0 'del manifest["libcublas"]'
+	expect 0 cudaenv run printenv CUDAENV_ACTIVE
+	same "$out" 12.4.1
+	contains "$err" 'CUDA 12.4: '
+}
+
 @test "a release that a mirror has only in part is passed over" {
 	edit_release 12.10.0 'del manifest["libcublas"]'
 	recommends 12.4

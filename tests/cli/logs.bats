@@ -72,7 +72,8 @@ shows_nothing() {
 	shows target-too-low "ptxas k.ptx, line 9; error   : Feature 'cp.async' requires .target sm_80 or higher"
 	shows warp-call-without-sync 'k.cu(1): error: identifier "__shfl_down" is undefined'
 	shows no-target "CUDA_ARCHITECTURES is set to \"native\", but no GPU was detected."
-	shows host-compiler '/usr/include/c++/99/type_traits(1): error: type name is not allowed'
+	shows host-compiler '/usr/include/c++/100/type_traits(1): error: type name is not allowed'
+	shows host-compiler '/usr/lib/gcc/x86_64-linux-gnu/13/include/amxtileintrin.h(42): error: identifier "__builtin_ia32_ldtilecfg" is undefined'
 	shows clang-path 'clang: error: cannot find CUDA installation; provide its path via --cuda-path'
 	shows_nothing '/usr/include/c++/12/bits/stl_vector.h(88): error: incomplete type is not allowed'
 }
@@ -82,7 +83,11 @@ shows_nothing() {
 	shows not-on-search-path 'make: /bin/nvcc: No such file or directory'
 	shows not-on-search-path 'ld: warning: libcuda.so.1, needed by libback.so, not found'
 	shows fixed-path "FileNotFoundError: [Errno 2] No such file or directory: '/usr/local/cuda/bin/nvcc'"
+	shows fixed-path '/bin/sh: 1: /site/cuda-9.1/bin/nvcc: not found'
+	shows not-on-search-path 'CMake Error at FindCUDA.cmake:715 (message):' '  Specify CUDA_TOOLKIT_ROOT_DIR'
 	shows missing-component 'ld: cannot find -lcublas'
+	shows missing-component 'a.cu:1:10: fatal error: nvjpeg.h: No such file or directory'
+	same "$(json "j['findings'][0]['remedy']")" '[]'
 	pin 12.1 'redirect = true' 'search_path = true'
 	shows fixed-path 'bash: line 1: /usr/local/cuda-12.1/bin/nvcc: No such file or directory'
 	same "$(json "j['findings'][0]['remedy']")" '[]'
@@ -101,7 +106,7 @@ shows_nothing() {
 @test "a log that shows no cause is read with what doctor knows of the machine" {
 	fake_driver 11080 70:V100 520.61
 	shows driver-too-old 'the GPU test failed'
-	contains "$out" 'the log does not say why'
+	contains "$(cudaenv doctor --log log)" 'the log does not say why'
 	shows_nothing 'a.c:1: error: expected ;'
 }
 

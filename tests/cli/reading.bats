@@ -77,6 +77,9 @@ uses() { reads components "[$1]" "${@:2}"; }
 	gives 11.8 a.cu 'texture<float, 2> image;'
 	gives 13.0 a.cu '// texture<float, 2> image;' 'const char *a = "cudaBindTexture";' 'auto b = mine::texture<int>();'
 	gives 13.0 a.cu '#if CUDART_VERSION < 12000' 'texture<float, 2> image;' '#endif'
+	gives 13.0 a.cu '#include <thrust/sort.h>'
+	put Makefile 'FLAGS = -std=c++14'
+	recommends 12.9 "${MACHINE[@]}"
 	gives 12.8 a.cpp '#include <nvToolsExt.h>'
 	gives 13.0 a.cpp '#include <nvtx3/nvToolsExt.h>'
 	gives 12.9 a.cu 'cudaDeviceProp p; int f() { return p.clockRate; }'
