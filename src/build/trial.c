@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/process.h"
 #include "base/report.h"
+#include "check/leads.h"
 #include "choose/alternatives.h"
 #include "provide/items.h"
 #include "provide/providing.h"
@@ -17,6 +18,11 @@ struct trial {
 bool trial_is_possible(const struct finished_build *build, const struct recorded_call *failed)
 {
 	if (!failed || !failed->replay.count || build->session->selection.origin != ORIGIN_PROJECT)
+		return false;
+	/* A header that no table knows is somebody else's, and no release has it. */
+	auto_leads leads = { 0 };
+	leads_find(&leads, strbuf_text(&build->result->tail), build->result->tail.length);
+	if (leads_have(&leads, LEAD_HEADER))
 		return false;
 	/* pip, for one, deletes what it failed to build. */
 	strlist_each (source, &failed->sources)

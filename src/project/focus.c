@@ -74,6 +74,9 @@ void focus_find(struct focus *focus, const struct workspace *workspace, char *co
 		else if (i && !named && is_path(word, words.items[i - 1]) && starts_build(path))
 			named = str_steal(&path);
 	}
+	/* A call of nvcc is a build of its own. */
+	if (!named && words.count && str_eq(path_base(words.items[0]), "nvcc"))
+		named = xstrdup(here);
 	auto_free char *dir = named ? str_steal(&named) : nearest_build(top, here);
 	focus->dir = xstrdup(str_or(path_within(dir, top), ""));
 }

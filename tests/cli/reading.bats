@@ -245,6 +245,8 @@ guessed() {
 	same "$(guessed . true -C plain)" cuRAND
 	same "$(guessed . sh -c 'cd plain && true')" cuRAND
 	same "$(guessed plain true go.sh)" 'NPP cuRAND'
+	put loose/l.cu
+	same "$(guessed loose nvcc l.cu)" cuRAND
 	same "$(guessed plain true -lnvjpeg)" 'cuRAND nvJPEG'
 }
 

@@ -45,6 +45,9 @@ put_source_for_12() {
 	expect 2 cudaenv run --fix make -s
 	contains "$err" 'k.cu fails with CUDA 13.0 too, so the pin stays as it was'
 	same "$(snapshot .)" "$before"
+	put k.cu '#include <mine.h>'
+	expect 2 cudaenv run --fix make -s
+	lacks "$err" trying
 }
 
 @test "on a terminal, a run that has just written the pin offers to try, and a release is fetched for it" {
