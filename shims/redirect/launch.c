@@ -124,7 +124,7 @@ static char *const *new_environment(const struct program *program, struct room *
 	size_t given = count_words(env);
 	size_t count = 0;
 	char **list = (char **)take(room, (given + ADDED_VARIABLES + 1) * sizeof(*list));
-	for (size_t i = 0; i < given; i++)
+	for (size_t i = 0; env && i < given; i++)
 		if (!program->regains_library || !sets(env[i], "LD_PRELOAD"))
 			append(list, &count, redirected_variable(program, room, env[i]));
 	if (program->regains_library)

@@ -4,7 +4,8 @@
 #include "base/version.h"
 
 enum {
-	/* Up to this target the threads of a warp run in step, and old sources may count on that. */
+	/* Up to this target the threads of a warp run in step, and old sources may count on that.
+	 */
 	LAST_LOCKSTEP_TARGET = 62
 };
 

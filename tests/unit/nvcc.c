@@ -32,7 +32,8 @@ static void spellings(void)
 		{ "-gencode=code=sm_61,arch=compute_60", "compute_60:sm_61" },
 		{ "--generate-code=arch=compute_86,code=[compute_86,sm_86]",
 		  "compute_86:compute_86 compute_86:sm_86" },
-		{ "-gencode arch=compute_86,code=\"sm_86,sm_89\"", "compute_86:sm_86 compute_86:sm_89" },
+		{ "-gencode arch=compute_86,code=\"sm_86,sm_89\"",
+		  "compute_86:sm_86 compute_86:sm_89" },
 		{ "-gencode arch=compute_90a,code=sm_90a", "compute_90a:sm_90a" },
 		{ "-gencode arch=compute_80,code=lto_80", "compute_80:lto_80" },
 		{ "-Xcompiler -arch=sm_20 -D -arch=sm_30 -o -arch=sm_35", "" },
@@ -110,7 +111,8 @@ static void code_is_added(void)
 		{ CUDA_12_9, "89",
 		  "k.cu -gencode=arch=compute_60,code=sm_60 -gencode=arch=compute_70,code=sm_70 -gencode=arch=compute_90,code=sm_90",
 		  "k.cu -gencode=arch=compute_60,code=sm_60 -gencode=arch=compute_70,code=sm_70 -gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_70,code=sm_89" },
-		{ CUDA_11_8, "120", "k.cu -arch=native", "k.cu -gencode=arch=compute_90,code=compute_90" },
+		{ CUDA_11_8, "120", "k.cu -arch=native",
+		  "k.cu -gencode=arch=compute_90,code=compute_90" },
 	};
 	check_rules(RETARGET_TRUE, "", cases, ARRAY_SIZE(cases));
 }

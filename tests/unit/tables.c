@@ -8,8 +8,12 @@
 	X(apis)                                                                                    \
 	X(changes)                                                                                 \
 	X(compilers)                                                                               \
-	X(cudnn) X(distributions) X(failures) X(framework_uses) X(frameworks) X(gpus) X(libraries) \
-	        X(parts) X(releases) X(runfiles) X(sonames) X(unlabelled) X(uses) X(words)
+	X(cudnn)                                                                                   \
+	X(distributions)                                                                           \
+	X(failures)                                                                                \
+	X(framework_uses)                                                                          \
+	X(frameworks) X(gpus) X(libraries) X(parts) X(releases) X(runfiles) X(sonames)             \
+	        X(unlabelled) X(uses) X(words)
 #define DECLARE_LAYOUT(name) const struct table_layout *name##_layout(void);
 #define LAYOUT(name) name##_layout(),
 TABLES(DECLARE_LAYOUT)
