@@ -85,6 +85,7 @@ shows_nothing() {
 	shows fixed-path "FileNotFoundError: [Errno 2] No such file or directory: '/usr/local/cuda/bin/nvcc'"
 	shows fixed-path '/bin/sh: 1: /site/cuda-9.1/bin/nvcc: not found'
 	shows not-on-search-path 'CMake Error at FindCUDA.cmake:715 (message):' '  Specify CUDA_TOOLKIT_ROOT_DIR'
+	shows not-on-search-path 'a.c:1:10: fatal error: cuda_runtime.h: Datei oder Verzeichnis nicht gefunden'
 	shows missing-component 'ld: cannot find -lcublas'
 	shows missing-component 'a.cu:1:10: fatal error: nvjpeg.h: No such file or directory'
 	same "$(json "j['findings'][0]['remedy']")" '[]'

@@ -4,16 +4,12 @@
 #include "base/table.h"
 #include "project/apis.h"
 
-#define TABLES(X)                                                                                  \
-	X(apis)                                                                                    \
-	X(changes)                                                                                 \
-	X(compilers)                                                                               \
-	X(cudnn)                                                                                   \
-	X(distributions)                                                                           \
-	X(failures)                                                                                \
-	X(framework_uses)                                                                          \
-	X(frameworks) X(gpus) X(libraries) X(parts) X(releases) X(runfiles) X(sonames)             \
-	        X(unlabelled) X(uses) X(words)
+// clang-format off
+#define TABLES(X) \
+	X(apis) X(changes) X(compilers) X(cudnn) X(distributions) X(failures) X(framework_uses) \
+	X(frameworks) X(gpus) X(libraries) X(parts) X(releases) X(runfiles) X(sonames) X(unlabelled) \
+	X(uses) X(words)
+// clang-format on
 #define DECLARE_LAYOUT(name) const struct table_layout *name##_layout(void);
 #define LAYOUT(name) name##_layout(),
 TABLES(DECLARE_LAYOUT)
