@@ -64,8 +64,6 @@ static void activate_for_building(struct attempt *attempt)
 		selection->project.export_cc = true;
 	session->building = true;
 	session_activate(session, true);
-	if (attempt->series->options.fixing)
-		cmake_trees_switch(session);
 	bypass_by_path(&attempt->setup, facts, &warnings);
 	build_trees_judge(workspace, &selection->toolkit, &warnings);
 	report_findings(&warnings);
@@ -138,7 +136,8 @@ static bool apply_cures(struct attempt *attempt, struct error *err)
 		return true;
 	auto_free char *words = strlist_join(&items, " ");
 	report(REPORT_INFO, "adding %s%s", words, attempt->result.obstacle ? "" : ", to try again");
-	if (!transaction_run_aloud(&transaction, context, err))
+	if (!transaction_run_aloud(&transaction, context, err) ||
+	    !cmake_trees_switch(&attempt->session, err))
 		return false;
 	outdate_outputs(&attempt->journal);
 	attempt->series->again = relay_prepare_repeat(&attempt->result);

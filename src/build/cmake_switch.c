@@ -88,21 +88,28 @@ static bool switch_tree(const struct build_tree *tree, const char *to, struct er
 	       fs_write_text(tree->record, text, 0644, err);
 }
 
-void cmake_trees_switch(const struct session *session)
+bool cmake_trees_switch(const struct session *before, struct error *err)
 {
-	const struct toolkit *toolkit = &session->selection.toolkit;
+	auto_session now = { 0 };
 	auto_build_trees trees = { 0 };
-	if (toolkit->name)
-		build_trees_find(&trees, context_workspace(session->context));
+	build_trees_find(&trees, context_workspace(before->context));
+	if (!trees.count || !before->selection.toolkit.name)
+		return true;
+	if (!session_open(&now, before->context, NULL, err))
+		return false;
+	const struct listener *listener = report_listen(NULL);
+	session_activate(&now, false);
+	report_listen(listener);
 	array_each (tree, &trees) {
-		auto_error err = { 0 };
+		/* A tree for some third toolkit is no part of this build. */
 		if (!str_ends(tree->record, "/CMakeCache.txt") ||
-		    !build_tree_is_stale(tree, toolkit))
+		    build_tree_is_stale(tree, &before->selection.toolkit) ||
+		    !build_tree_is_stale(tree, &now.selection.toolkit))
 			continue;
-		if (switch_tree(tree, env_get(&session->active.env, "CUDA_HOME"), &err))
-			report(REPORT_INFO, "%s now follows CUDA %s, and keeps your options",
-			       tree->record, toolkit->name);
-		else
-			report(REPORT_WARNING, "%s", err.message);
+		if (!switch_tree(tree, env_get(&now.active.env, "CUDA_HOME"), err))
+			return false;
+		report(REPORT_INFO, "%s now follows CUDA %s, and keeps your options", tree->record,
+		       now.selection.toolkit.name);
 	}
+	return true;
 }

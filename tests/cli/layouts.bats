@@ -7,7 +7,7 @@ load ../lib/advice
 
 # from_manifests PRODUCT LABEL...
 from_manifests() {
-	[[ -d $TEST_MANIFESTS ]] || skip "there are no manifests of NVIDIA's"
+	[[ -d $TEST_MANIFESTS ]] || unavailable "there are no manifests of NVIDIA's"
 	export CUDAENV_MIRROR=$SCRATCH/mirror
 	python3 "$LIB/layouts.py" "$TEST_MANIFESTS" "$CUDAENV_MIRROR" "$@"
 }

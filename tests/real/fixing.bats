@@ -69,11 +69,12 @@ put_source_for_12() {
 	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'project(x CUDA)' 'add_library(k OBJECT k.cu)'
 	expect 0 cudaenv run cmake -B b -DMINE=kept -DCMAKE_CUDA_ARCHITECTURES=86
 	put b/notes mine
+	put other/CMakeCache.txt 'CMAKE_CUDA_COMPILER:FILEPATH=/site/cuda/bin/nvcc'
 	expect 0 cudaenv run --fix sh -c 'cmake --build b >&2'
 	contains "$(<b/CMakeCache.txt)" 'MINE:UNINITIALIZED=kept'
 	lacks "$(<b/CMakeCache.txt)" 13.0.2
 	contains "$(python3 "$LIB/gpu_images.py" b/CMakeFiles/k.dir/k.cu.o)" sm_86
-	same "$(<b/notes)" mine
+	same "$(cat b/notes other/CMakeCache.txt)" $'mine\nCMAKE_CUDA_COMPILER:FILEPATH=/site/cuda/bin/nvcc'
 }
 
 @test "search_path lets plain gcc build, also against a library that needs the driver" {

@@ -180,7 +180,7 @@ dry_images() {
 
 # The GPU is older than every target below, so 'run' has to list them all.
 reported_images() {
-	cudaenv run "$@" -c empty.cu 2>&1 | sed -n 's/.*empty.cu has only //p' | grep -oE '(sm|compute)_[0-9]+[af]?' | sort -u | xargs
+	cudaenv run "$@" -fatbin empty.cu 2>&1 | sed -n 's/.*empty.cu has only //p' | grep -oE '(sm|compute)_[0-9]+[af]?' | sort -u | xargs
 }
 
 @test "each real nvcc reads a call's targets as cudaenv does" {

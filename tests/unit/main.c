@@ -23,6 +23,8 @@ void check_text(const char *got, const char *wanted, bool part, const char *file
 void skip_test(const char *why)
 {
 	skipped = why;
+	if (!str_empty(getenv("TEST_STRICT")))
+		SAME(why, "nothing skipped");
 }
 
 unsigned random_below(unsigned limit)

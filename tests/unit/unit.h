@@ -18,7 +18,7 @@
 	} while (0)
 void check_text(const char *got, const char *wanted, bool part, const char *file, unsigned line);
 
-/* Marks the running test as skipped, for want of an input that CI does not have either. */
+/* Marks the running test as skipped, or as failed where skipping is not allowed. */
 void skip_test(const char *why);
 
 /* The same numbers in every run. */

@@ -72,7 +72,9 @@ def kill_leaves_nothing(way):
 
 
 def stop_and_continue(way, stop, resume):
-    process = start(way + sh(f"echo $$; {AWAIT_GO}; echo done"), stdout=PIPE, bufsize=0)
+    # No shell: one that waits in vfork() for a child that was stopped is never seen to stop itself.
+    waiter = python("import os, time\nprint(os.getpid(), flush=True)\nwhile not os.path.exists('go'): time.sleep(0.02)\nprint('done')")
+    process = start(way + waiter, stdout=PIPE, bufsize=0)
     command = int(process.stdout.readline())
     stop(process.pid, command)
     until(lambda: state(process.pid) == "T")
