@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A kill or a full disk at each step that changes the disk.
+# A kill or a full disk at the steps that change the disk: at each with CUDAENV_TEST_THOROUGH.
 
 load ../lib/common
 
@@ -7,9 +7,9 @@ load ../lib/common
 # command must then succeed, and give NEW.
 survives() (
 	trap - DEBUG # Bats traces each command, which would take most of the time.
-	local old=$1 new=$2 step steps fault now stride=1
-	# The run without sanitizers tries every step.
-	if is_sanitized; then stride=9; fi
+	local old=$1 new=$2 step steps fault now stride=3 first=1
+	if is_sanitized; then stride=15; fi
+	if [[ -n $TEST_THOROUGH ]]; then stride=1; fi
 	shift 2
 	cp -a "$HOME" "$SCRATCH/saved"
 	restore() { rm -rf "$HOME" && cp -a "$SCRATCH/saved" "$HOME" && cd "$HOME"; }
@@ -21,7 +21,8 @@ survives() (
 	steps=$(wc -l <"$SCRATCH/steps")
 	((steps > 1))
 	for fault in kill full; do
-		for ((step = 1; step <= steps; step += stride)); do
+		if [[ $fault == full ]] && ((stride > 1)); then first=2; fi
+		for ((step = first; step <= steps; step += stride)); do
 			restore
 			FAULT=$fault FAULT_AT=$step cudaenv "$@" >"$SCRATCH/said" 2>&1 || :
 			now=$(state)

@@ -43,6 +43,11 @@ unavailable() {
 	if [[ -n $TEST_STRICT ]]; then fail "cannot run: $1"; else skip "$1"; fi
 }
 
+# For a test that takes a minute, and that another comes close to.
+only_if_thorough() {
+	[[ -n $TEST_THOROUGH ]] || skip "it is slow; CUDAENV_TEST_THOROUGH=1 runs it"
+}
+
 need() {
 	local program
 	for program; do command -v "$program" >/dev/null || unavailable "$program is not installed"; done

@@ -32,6 +32,7 @@ is_set_up_for() {
 }
 
 @test "gcc 10 builds <regex> and Thrust" {
+	only_if_thorough
 	use_conda
 	project . 11.8 'gcc = 10'
 	expect 0 cudaenv install
@@ -42,6 +43,7 @@ is_set_up_for() {
 }
 
 @test "nvcc is set up for its compiler also in a root with a blank in its name" {
+	only_if_thorough
 	use_conda
 	export CUDAENV_ROOT="$SCRATCH/my root" CUDAENV_GCC=10
 	expect 0 cudaenv install

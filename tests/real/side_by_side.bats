@@ -87,7 +87,9 @@ setup() {
 
 @test "a runfile installs without being run, in each documented layout" {
 	need makeself
-	local from=$ROOT/versions/12.1.1 layout
+	local from=$SCRATCH/plain layout
+	cp -al "$ROOT/versions/12.1.1" "$from"
+	mv -f "$from"/bin/{nvcc.real,nvcc}
 	export CUDAENV_ROOT=$SCRATCH/other
 	# pack DIR FILE COMPRESSION
 	pack() {

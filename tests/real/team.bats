@@ -110,7 +110,8 @@ recipe() {
 	printf '#!/bin/sh\necho "$CUDA_HOME $TORCH_CUDA_ARCH_LIST"\n' >stand-ins/pip
 	chmod +x stand-ins/*
 	PATH=$PWD/stand-ins:$PATH expect 0 sh -ec "$(recipe "PyTorch extensions")"
-	contains "$out" "/versions/12.8.1 8.0;9.0"
+	# The shared 12.8.1 has no cuBLAS, which PyTorch's headers include, and the mirror cannot add it.
+	contains "$out" "/versions/12.10.0 8.0;9.0"
 }
 
 @test "recipes: adopting /usr/local's toolkit, upgrading and rolling back" {

@@ -5,7 +5,7 @@ import time
 from signal import SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGSTOP, SIGTERM, SIGTSTP, SIGUSR1
 from subprocess import PIPE
 
-from harness import AWAIT_GO, PATIENCE, finish, go, python, read_to_end, scenario, sh, start, state, until
+from harness import PATIENCE, finish, go, python, read_to_end, scenario, sh, start, state, until
 
 # Prints each signal that comes, and ends with 7 after SIGUSR2. Real-time signals queue, so a second
 # one cannot hide behind the first.
