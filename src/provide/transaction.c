@@ -129,6 +129,8 @@ static bool prepare_without_guesses(struct transaction *transaction, struct cont
 			return false;
 	}
 	strlist_release(&draft->optional_libraries);
+	lock_change_release(lock);
+	*lock = (struct lock_change){ 0 };
 	if (!prepare(transaction, context, lock, err))
 		return false;
 	auto_free char *list = strlist_in_prose(&titles);
