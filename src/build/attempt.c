@@ -165,10 +165,13 @@ static bool fix(struct attempt *attempt, const struct finished_build *build, boo
                 struct error *err)
 {
 	struct series *series = attempt->series;
+	if (!series->may_fix && !may_offer)
+		return true;
 	const struct recorded_call *failed = judge_failed_call(&attempt->journal);
-	bool can_try = !findings_first(&attempt->causes, SEVERITY_ERROR) && !has_cure(attempt) &&
+	bool can_cure = has_cure(attempt);
+	bool can_try = !can_cure && !findings_first(&attempt->causes, SEVERITY_ERROR) &&
 	               trial_is_possible(build, failed);
-	if (may_offer && (can_try || has_cure(attempt)))
+	if (may_offer && (can_try || can_cure))
 		series->options.fixing = series->may_fix = series->options.confirm(
 		        can_try ? "try that file with other releases of CUDA?"
 		                : "apply that cure, and run the command again?");

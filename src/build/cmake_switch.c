@@ -2,7 +2,6 @@
 
 #include "base/fs.h"
 #include "base/report.h"
-#include "machine/homes.h"
 #include "project/buildtrees.h"
 
 enum {

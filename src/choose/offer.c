@@ -115,12 +115,8 @@ static bool keeps_limits_of(const struct needs *needs, struct version release, s
 static bool is_as_likely(const struct offer_search *search, const struct strlist *offered)
 {
 	struct version best = version_of(fit_choose(search->needs, ALL_CONSTRAINTS, offered));
-	struct version ideal = version_of(search->ideal->version);
-	array_each (limit, &search->needs->facts->limits)
-		if (limit->is_likely && spec_matches(&limit->allowed, ideal) &&
-		    !spec_matches(&limit->allowed, best))
-			return false;
-	return best.count > 0;
+	return best.count &&
+	       keeps_limits_of(search->needs, best, version_of(search->ideal->version));
 }
 
 static void drop_beginning_with(struct strlist *releases, struct version start)

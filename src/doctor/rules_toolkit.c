@@ -88,9 +88,6 @@ static bool check_link(const struct rule_run *at)
 	return true;
 }
 
-/* Others have their own layouts, and a distribution spreads its toolkit over /usr. */
-#define LACKS_LIBCUDACXX "%s lacks libcu++ (nv/target), which its own cuda_fp16.h includes"
-
 static bool lacks_libcudacxx(const struct toolkit *toolkit)
 {
 	auto_strlist paths = { 0 };
@@ -105,6 +102,15 @@ static bool lacks_libcudacxx(const struct toolkit *toolkit)
 	return false;
 }
 
+static void flag_libcudacxx(const struct rule_run *at)
+{
+	cure_by_repairing(flag(at, SEVERITY_ERROR,
+	                       "%s lacks libcu++ (nv/target), which its own cuda_fp16.h includes",
+	                       at->observed->toolkit->path),
+	                  &at->observed->setup);
+}
+
+/* Others have their own layouts, and a distribution spreads its toolkit over /usr. */
 static void check_foreign_layout(const struct rule_run *at)
 {
 	const struct observations *observed = at->observed;
@@ -117,8 +123,7 @@ static void check_foreign_layout(const struct rule_run *at)
 		                       toolkit->path),
 		                  &observed->setup);
 	} else if (lacks_libcudacxx(toolkit)) {
-		cure_by_repairing(flag(at, SEVERITY_ERROR, LACKS_LIBCUDACXX, toolkit->path),
-		                  &observed->setup);
+		flag_libcudacxx(at);
 	} else if (!has_any(toolkit, "lib64/libcudart* targets/*/lib/libcudart*")) {
 		struct finding *finding =
 		        flag(at, SEVERITY_ERROR,
@@ -151,9 +156,7 @@ void rule_incomplete(const struct rule_run *at)
 		                       observed->toolkit->path, lacking, role),
 		                  &observed->setup);
 	else if (lacks_libcudacxx(observed->toolkit))
-		cure_by_repairing(
-		        flag(at, SEVERITY_ERROR, LACKS_LIBCUDACXX, observed->toolkit->path),
-		        &observed->setup);
+		flag_libcudacxx(at);
 }
 
 /* What only compiling and running can show. Last, since any error above may be its cause. */

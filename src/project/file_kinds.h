@@ -4,7 +4,7 @@
  * The includer defines KIND(reader, pass, deepest, marks, patterns):
  *
  *   reader    the function, of the type in reader.h
- *   pass      when it is read: see scan.c
+ *   pass      when it is read: see listing.h
  *   deepest   how many directories below the build's own such a file still counts
  *   marks     the names of the files that make a directory the start of a build
  *   patterns  for the further files that it reads; one with a slash is for the whole name

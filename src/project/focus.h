@@ -9,7 +9,6 @@ struct focus {
 	struct strlist switches; /* the command's NAME=value and -DNAME=value, as NAME=value */
 	char *command;           /* as one line */
 };
-#define auto_focus CLEANUP(focus_release) struct focus
 
 /* The workspace must have a project. `command` may be NULL. */
 void focus_find(struct focus *focus, const struct workspace *workspace, char *const *command);

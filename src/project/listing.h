@@ -26,7 +26,6 @@ struct listing {
 	char *other_checkout; /* the first directory that was left out for being one, or NULL */
 	bool is_cut_short;    /* by ENTRY_LIMIT */
 };
-#define auto_listing CLEANUP(listing_release) struct listing
 
 enum {
 	ENTRY_LIMIT = 500000

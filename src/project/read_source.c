@@ -133,11 +133,10 @@ static const char *read_name(struct scanner *scanner, const char *at)
 		api = api_named(at, length);
 	} else if (length == strlen("texture") && end[strspn(end, " \t")] == '<') {
 		api = starts_declaration(file->text, at) ? api_spelt("", at, length, "<") : NULL;
-	} else if (scanner->has_device_properties) {
+	} else if (scanner->has_device_properties && is_member) {
 		api = api_spelt(".", at, length, "");
-		if (!is_member)
-			note_own(scanner, *end == ';' ? api : NULL);
-		api = is_member ? api : NULL;
+	} else if (scanner->has_device_properties && *end == ';') {
+		note_own(scanner, api_spelt(".", at, length, ""));
 	}
 	if (api && !strlist_has(&scanner->own, api->name))
 		note_api(file, api);
