@@ -31,43 +31,14 @@ static const char *after_comment(const char *at)
 	return end ? end + strlen(close) : at + strlen(at);
 }
 
-/* Help for an option may name any target or path. */
-static bool is_prose(const char *text)
-{
-	enum {
-		WORDS_OF_A_SENTENCE = 4
-	};
-	auto_strlist words = { 0 };
-	int plain = 0;
-	strlist_words(&words, text, " ");
-	strlist_each (word, &words)
-		plain += str_only(word + 1, "abcdefghijklmnopqrstuvwxyz") &&
-		         isalpha((unsigned char)*word) && !part_of_link_name(word);
-	return plain >= WORDS_OF_A_SENTENCE;
-}
-
-/* Empties the string that opened at `start`, if it is prose. */
-static void drop_prose(struct strbuf *text, size_t start)
-{
-	if (!is_prose(text->data + start))
-		return;
-	text->length = start;
-	text->data[start] = '\0';
-}
-
 static const char *read_arguments(struct strbuf *text, const char *at)
 {
 	bool quoted = false;
-	size_t opened = 0;
 	for (int depth = 1; *at;) {
 		if (*at == '#' && !quoted) {
 			at = after_comment(at);
 			continue;
 		}
-		if (*at == '"' && quoted)
-			drop_prose(text, opened);
-		if (*at == '"')
-			opened = text->length + 1;
 		if (*at == '\\' && at[1])
 			strbuf_putc(text, *at++);
 		else if (*at == '"')
@@ -97,6 +68,10 @@ static const char *next_command(struct command *command, const char *at, const c
 			*start = at;
 			command->name = str_lower(xstrndup(at, length));
 			command->text = strbuf_detach(&text);
+			/* A cached variable's help may name any target or path. */
+			char *help = strstr(command->text, " CACHE ");
+			if (help)
+				*help = '\0';
 			strlist_words(&command->words, command->text, " \t\";");
 			return end;
 		}

@@ -101,16 +101,8 @@ static bool follow_directive(struct makefile *make, char *line)
 	return true;
 }
 
-/* As in "SMS ?= 50 60", which the file expands into nvcc's flags. */
-static void note_bare_targets(const struct makefile *make, const char *name, const char *value)
-{
-	if (make->builds_target_flags && str_only(value, "0123456789.af \t") &&
-	    words_have(WORDS_TARGET_VARIABLE, name))
-		note_target_list(make->file, value);
-}
-
-/* Returns the line as make takes it, where the command's own value replaces the file's. */
-static char *take_assignment(struct makefile *make, const char *line)
+/* False if the line assigns to a variable whose value the command gives instead. */
+static bool follow_assignment(struct makefile *make, const char *line)
 {
 	const struct file *file = make->file;
 	const char *text =
@@ -119,19 +111,20 @@ static char *take_assignment(struct makefile *make, const char *line)
 	const char *sign = text + length + strspn(text + length, " \t");
 	const char *equals = sign + strspn(sign, ":+?!");
 	if (!length || *equals != '=')
-		return xstrdup(line);
+		return true;
 	auto_free char *name = xstrndup(text, length);
-	const char *value = equals + 1 + strspn(equals + 1, " \t");
 	const char *given = *sign == '+' ? NULL : env_get(&file->reading->given, name);
-	note_bare_targets(make, name, given ? given : value);
-	if (given)
-		return xasprintf("%s = %s", name, given);
+	const char *value = given ? given : equals + 1 + strspn(equals + 1, " \t");
+	/* As in "SMS ?= 50 60", which the file expands into nvcc's flags. */
+	if (make->builds_target_flags && str_only(value, "0123456789.af \t") &&
+	    words_have(WORDS_TARGET_VARIABLE, name))
+		note_target_list(file, value);
 	bool is_known =
 	        file->certainty == CERTAIN && !strchr("+!", *sign) && strlen(value) < LONGEST_VALUE;
 	if (file->certainty != NEVER && make->variables.count < MOST_VARIABLES &&
 	    !(*sign == '?' && env_get(&make->variables, name)))
 		env_set(&make->variables, name, is_known ? value : "$");
-	return xstrdup(line);
+	return !given;
 }
 
 void read_make(struct file *file)
@@ -149,9 +142,8 @@ void read_make(struct file *file)
 		file->certainty = conditions_now(&file->conditions);
 		if (file->certainty > GUARDED && strstr(line, "$(if ") && is_version_test(line))
 			file->certainty = GUARDED;
-		auto_free char *taken = take_assignment(&make, line);
-		if (!str_after(line + (*line == '@'), "echo "))
-			note_build_line(file, taken);
+		if (follow_assignment(&make, line) && !str_after(line + (*line == '@'), "echo "))
+			note_build_line(file, line);
 	}
 	strlist_release(&make.variables);
 }
