@@ -264,6 +264,8 @@ static void separate_caches(struct activated *result, const struct activation *h
 		strbuf_puts(&unseen, "-redirect");
 	if (how->project && how->project->preinclude)
 		strbuf_printf(&unseen, "-%s", preinclude_name(how->project->preinclude));
+	if (how->project && how->project->legacy_code)
+		strbuf_puts(&unseen, "-legacy");
 	if (retargets(how)) {
 		auto_free char *policy = policy_text(how->policy);
 		auto_free char *fingerprint = str_fingerprint(policy);
@@ -300,19 +302,33 @@ static void set_search_path(struct activated *result, const struct activation *h
 	set(result, "CUDA_LIB_PATH", libraries);
 	append_entry(result, "CPATH", include);
 	append_entry(result, "LIBRARY_PATH", libraries);
+	/* CMake's find_library() does not read LIBRARY_PATH. */
+	append(result, "CMAKE_LIBRARY_PATH", home, "lib64/stubs");
 	if (how->link_stubs)
 		append_entry(result, "LD_LIBRARY_PATH", how->link_stubs);
 }
 
-/* The header is named without its directory, since the variable cannot hold a blank. */
-static void set_preinclude(struct activated *result, enum preinclude preinclude)
+/* Makes nvcc read share/include/cudaenv-NAME.h before each file. The header is named without its
+ * directory, since the variable cannot hold a blank. */
+static void preinclude(struct activated *result, const char *name)
 {
 	auto_free char *dir = path_helper("include");
 	const char *old = env_get(&result->env, "NVCC_APPEND_FLAGS");
 	auto_free char *flags = xasprintf("%s%s-include cudaenv-%s.h", str_or(old, ""),
-	                                  str_empty(old) ? "" : " ", preinclude_name(preinclude));
+	                                  str_empty(old) ? "" : " ", name);
 	set(result, "NVCC_APPEND_FLAGS", flags);
 	append_entry(result, "CPATH", dir);
+}
+
+static void set_headers(struct activated *result, const struct project *project)
+{
+	if (project->preinclude)
+		preinclude(result, preinclude_name(project->preinclude));
+	if (!project->legacy_code)
+		return;
+	auto_free char *retired = path_helper("include/retired");
+	preinclude(result, "legacy");
+	append_entry(result, "CPATH", retired);
 }
 
 static void set_defaults(struct activated *result, const struct strlist *defaults)
@@ -352,8 +368,8 @@ static void activate_toolkit(struct activated *result, const struct activation *
 		set_arch(result, how);
 	if (how->project && how->project->path)
 		lend_wheels(result, how);
-	if (how->project && how->project->preinclude)
-		set_preinclude(result, how->project->preinclude);
+	if (how->project)
+		set_headers(result, how->project);
 	if (how->defaults)
 		set_defaults(result, how->defaults);
 	separate_caches(result, how);

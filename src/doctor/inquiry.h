@@ -49,7 +49,7 @@ follower follow_target, follow_api, follow_unseen, follow_parameters, follow_dev
 /* log_compiler.c */
 follower follow_native, follow_intrinsics, follow_least_target, follow_warp_call,
         follow_host_compiler, follow_libstdcxx, follow_missing_compiler, follow_integer_types,
-        follow_glibc, follow_old_clang, follow_clang_path;
+        follow_glibc, follow_legacy_code, follow_old_clang, follow_clang_path;
 /* log_python.c */
 follower follow_cpu_framework, follow_framework_target, follow_no_torch, follow_stale_extension;
 /* Whether a library that the loader did not find shows an extension for another PyTorch. If so, the

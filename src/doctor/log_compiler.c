@@ -141,6 +141,19 @@ void follow_warp_call(struct inquiry *inquiry, const char *subject)
 		        "use the _sync forms; or build for sm_60 with CUDA 12 and 'retarget = true', which adds code for the GPU");
 }
 
+/* The lead's own row of causes.tsv says what is wrong; this adds the cure. */
+void follow_legacy_code(struct inquiry *inquiry, const char *subject)
+{
+	size_t before = inquiry->out->count;
+	/* The cure needs NVCC_APPEND_FLAGS. */
+	if (inquiry->project->legacy_code || !version_at_least(inquiry->toolkit->version, 11, 5))
+		return;
+	state_cause(inquiry, str_ends(subject, ".h") ? "sm1x-header" : "own-function", subject);
+	if (inquiry->out->count > before)
+		cure_by_adding(&inquiry->out->items[before], inquiry->setup, NULL,
+		               "legacy_code=true");
+}
+
 void follow_old_clang(struct inquiry *inquiry, const char *subject)
 {
 	(void)subject;

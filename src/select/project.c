@@ -113,7 +113,7 @@ void project_keys(struct strlist *keys)
 {
 	strlist_words(
 	        keys,
-	        "version profile components gcc export_cc arch library_path redirect run_path retarget search_path preinclude",
+	        "version profile components gcc export_cc arch library_path redirect run_path retarget search_path preinclude legacy_code",
 	        " ");
 	array_each (library, libraries_table())
 		strlist_add(keys, library->name);
@@ -169,6 +169,8 @@ static bool take_entry(const struct ini_entry *entry, void *context, struct erro
 		return ini_boolean(value, &project->run_path, err);
 	if (str_eq(key, "search_path"))
 		return ini_boolean(value, &project->search_path, err);
+	if (str_eq(key, "legacy_code"))
+		return ini_boolean(value, &project->legacy_code, err);
 	if (str_eq(key, "retarget"))
 		return set_retarget(project, value, err);
 	if (str_eq(key, "preinclude"))

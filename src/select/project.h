@@ -31,7 +31,7 @@ struct project {
 	char *path;
 	struct request request;
 	char *locked_gcc; /* the directory of the compiler that its lock names, once selected */
-	bool export_cc, redirect, run_path, search_path;
+	bool export_cc, redirect, run_path, search_path, legacy_code;
 	struct strlist arch; /* "native" alone, or such as "80", "90a" and "86+PTX" */
 	enum tristate library_path;
 	enum retarget retarget;

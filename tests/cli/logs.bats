@@ -167,6 +167,9 @@ shows_nothing() {
 	shows missing-component 'k.cu:2:10: fatal error: helper_cuda.h: No such file or directory'
 	shows missing-component 'k.cu:2:10: fatal error: cutil_inline.h: No such file or directory'
 	shows code-for-other-release 'k.cu:57:10: fatal error: sm_11_atomic_functions.h: No such file or directory'
+	shows code-for-other-release 'k.cu(3): error: function "atomicAdd(double *, double)" has already been defined'
+	expect 1 cudaenv doctor --log log
+	contains "$out" 'cudaenv add legacy_code=true'
 	shows out-of-memory 'c++: fatal error: Killed signal terminated program cc1plus'
 	shows stale-extension 'ImportError: k.so: undefined symbol: _ZN3c104cuda9SetDeviceEi'
 	shows stale-extension 'ImportError: libcudart.so.11.0: cannot open shared object file: No such file or directory'

@@ -52,6 +52,26 @@ put_source_for_12() {
 	expect 0 cudaenv exec nvcc -w -c c.c
 }
 
+@test "legacy_code lets old code keep its own atomicAdd and __shfl, and its removed headers" {
+	pin 12.8
+	put k.cu '#include <sm_11_atomic_functions.h>' '#include <cuda_fp16.h>' '#include <thrust/sort.h>' \
+		'__device__ double atomicAdd(double *p, double x) { asm volatile("// own add"); return *p += x; }' \
+		'__global__ void k(double *d, float *f, __half *h) { atomicAdd(d, 1.0); atomicAdd(f, 1); atomicAdd(h, h[1]); }'
+	expect 1 cudaenv run nvcc -w -arch=sm_80 -ptx k.cu
+	contains "$err" 'hint: cudaenv add legacy_code=true'
+	expect 0 cudaenv run --fix make -s
+	expect 0 cudaenv exec nvcc -w -arch=sm_80 -ptx k.cu
+	contains "$(<k.ptx)" 'own add'
+	contains "$(<k.ptx)" 'add.f32'
+	lacks "$(grep -E '^\s*(atom|red)' k.ptx)" f64
+
+	pin 12.8
+	put k.cu '__device__ double __shfl_down(double x, unsigned by, int width = 32) { return __shfl_down((float)x, by, width); }' \
+		'__global__ void k(double *d, int *i) { *d = __shfl_down(*d, 1u); *i = __shfl_down(*i, 1); atomicAdd(d, 1.0); }'
+	expect 0 cudaenv run --fix nvcc -w -arch=sm_60 -c k.cu
+	contains "$err" 'defines its own __shfl_down'
+}
+
 @test "an error of the project's own leaves the pin and the directory as they were" {
 	fake_driver 13000 '120:RTX 5090' 580.65.06
 	pin 12.8
@@ -102,4 +122,16 @@ put_source_for_12() {
 	expect 0 cudaenv run --fix make -s
 	contains "$(<.cudaenv)" 'search_path = true'
 	lacks "$(readelf -d cli)" stubs
+}
+
+@test "search_path lets CMake find libcuda where there is no driver" {
+	need cmake
+	if /sbin/ldconfig -p | grep -q 'libcuda[.]so'; then skip "this machine has a driver"; fi
+	pin 12.8
+	put start.c 'int cuInit(unsigned);' 'int main(void) { return cuInit(0); }'
+	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'project(x C)' 'find_library(CUDA_CUDA_LIBRARY cuda)' \
+		'add_executable(start start.c)' 'target_link_libraries(start ${CUDA_CUDA_LIBRARY})'
+	expect 0 cudaenv run --fix sh -c '(cmake -B build && cmake --build build) >&2'
+	contains "$(<.cudaenv)" 'search_path = true'
+	lacks "$(readelf -d build/start)" stubs
 }
