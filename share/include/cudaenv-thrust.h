@@ -1,15 +1,23 @@
-/* For 'preinclude = thrust': the headers that older releases of Thrust brought along with others.
- */
+/* For 'preinclude = thrust': the headers of Thrust's algorithms, iterators and memory functions,
+ * which older releases brought along with others. */
 #include "cudaenv-std.h"
 
 #ifdef __CUDACC__
 #include <thrust/adjacent_difference.h>
+#include <thrust/advance.h>
 #include <thrust/binary_search.h>
 #include <thrust/copy.h>
 #include <thrust/count.h>
+#include <thrust/device_allocator.h>
+#include <thrust/device_delete.h>
+#include <thrust/device_free.h>
+#include <thrust/device_malloc.h>
+#include <thrust/device_malloc_allocator.h>
+#include <thrust/device_new.h>
 #include <thrust/device_ptr.h>
 #include <thrust/device_vector.h>
 #include <thrust/distance.h>
+#include <thrust/equal.h>
 #include <thrust/execution_policy.h>
 #include <thrust/extrema.h>
 #include <thrust/fill.h>
@@ -17,13 +25,21 @@
 #include <thrust/for_each.h>
 #include <thrust/functional.h>
 #include <thrust/gather.h>
+#include <thrust/generate.h>
 #include <thrust/host_vector.h>
+#include <thrust/inner_product.h>
 #include <thrust/iterator/constant_iterator.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/iterator_traits.h>
 #include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
+#include <thrust/logical.h>
+#include <thrust/memory.h>
+#include <thrust/merge.h>
+#include <thrust/mismatch.h>
 #include <thrust/pair.h>
 #include <thrust/partition.h>
 #include <thrust/reduce.h>
@@ -33,10 +49,16 @@
 #include <thrust/scan.h>
 #include <thrust/scatter.h>
 #include <thrust/sequence.h>
+#include <thrust/set_operations.h>
 #include <thrust/sort.h>
 #include <thrust/swap.h>
+#include <thrust/system_error.h>
+#include <thrust/tabulate.h>
 #include <thrust/transform.h>
 #include <thrust/transform_reduce.h>
+#include <thrust/transform_scan.h>
 #include <thrust/tuple.h>
+#include <thrust/uninitialized_copy.h>
+#include <thrust/uninitialized_fill.h>
 #include <thrust/unique.h>
 #endif

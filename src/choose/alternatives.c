@@ -46,13 +46,31 @@ static void keep_suitable(const struct alternatives *others, struct strlist *rel
 	}
 }
 
+/* NULL if none is within the range. One that the driver supports in full comes before a newer one.
+ */
+static const char *newest_within(const struct alternatives *others, const struct strlist *releases,
+                                 const char *range)
+{
+	struct spec within = spec_of(range);
+	auto_free char *cuda = version_text(others->needs.driver.cuda, 2);
+	auto_free char *text = xasprintf("<=%s", cuda);
+	struct spec supported = spec_of(text);
+	const char *best = NULL;
+	strlist_each (release, releases) {
+		struct version version = version_of(release);
+		if (*cuda && spec_matches(&within, version) && spec_matches(&supported, version) &&
+		    version_compare(version, version_of(best)) > 0)
+			best = release;
+	}
+	return best ? best : spec_newest(&within, releases);
+}
+
 /* Hands out the newest of the releases within the range; false if there is none. */
 static bool take_newest(struct alternatives *others, struct strlist *releases, const char *range,
                         struct strlist *minors)
 {
-	struct spec within = spec_of(range);
 	keep_suitable(others, releases);
-	const char *newest = spec_newest(&within, releases);
+	const char *newest = newest_within(others, releases, range);
 	if (!newest)
 		return false;
 	strlist_take(minors, version_text(version_of(newest), 2));
@@ -68,20 +86,10 @@ void alternatives_installed(struct alternatives *others, struct strlist *minors)
 		continue;
 }
 
-void alternatives_to_fetch(struct alternatives *others, struct strlist *minors)
+/* Most code that fails is older than the toolkit, and most changes come with a major version. */
+static void take_likeliest(struct alternatives *others, struct strlist *releases,
+                           struct strlist *minors)
 {
-	const struct settings *settings = others->context->settings;
-	struct source_query query = { .settings = settings, .platform = host_platform(settings) };
-	auto_strlist releases = { 0 };
-	auto_error why = { 0 };
-	enum source_id answered;
-	if (!sources_releases(&query, sources_chosen(settings, SOURCE_NONE), &releases, &answered,
-	                      &why))
-		report(REPORT_NOTE, "%s", why.message);
-	source_query_release(&query);
-
-	/* Most code that fails is older than the toolkit, and most changes come with a major
-	 * version. */
 	unsigned major = others->failed.part[0];
 	auto_free char *own = version_text(others->failed, 2);
 	auto_strlist ranges = { 0 };
@@ -92,5 +100,22 @@ void alternatives_to_fetch(struct alternatives *others, struct strlist *minors)
 	strlist_addf(&ranges, "<%s", own);
 	strlist_each (range, &ranges)
 		if (minors->count < MOST_FETCHED)
-			take_newest(others, &releases, range, minors);
+			take_newest(others, releases, range, minors);
+}
+
+/* A later source is asked only if the earlier ones have too few releases. */
+void alternatives_to_fetch(struct alternatives *others, struct strlist *minors)
+{
+	const struct settings *settings = others->context->settings;
+	auto_source_query query = { .settings = settings, .platform = host_platform(settings) };
+	for (size_t i = 0; i < settings->sources.count && minors->count < MOST_FETCHED; i++) {
+		struct source_list source = sources_chosen(settings, settings->sources.items[i]);
+		auto_strlist releases = { 0 };
+		auto_error why = { 0 };
+		enum source_id answered;
+		if (sources_releases(&query, source, &releases, &answered, &why))
+			take_likeliest(others, &releases, minors);
+		else if (!minors->count)
+			report(REPORT_NOTE, "%s", why.message);
+	}
 }

@@ -94,14 +94,12 @@ static void note_dialect(const struct file *file, const char *line)
 
 static void note_frameworks(const struct file *file, const char *line)
 {
-	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->standing.is_example;
-	     kind++) {
+	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS; kind++) {
 		auto_strlist words = { 0 };
 		strlist_words(&words, framework_use(kind)->words, " ");
 		strlist_each (word, &words)
 			if (strstr(line, word))
-				note_first(file, &file->reading->facts->builds_against[kind],
-				           "builds against %s", framework_name(kind));
+				note_framework(file, kind);
 	}
 }
 

@@ -194,6 +194,13 @@ void note_api(const struct file *file, const struct api *api)
 		note_older_cudnn(file, says);
 }
 
+void note_framework(const struct file *file, enum framework_kind kind)
+{
+	if (!file->standing.is_example && !file->standing.is_left_out)
+		note_first(file, &file->reading->facts->builds_against[kind], "builds against %s",
+		           framework_name(kind));
+}
+
 static struct used *slot_for(struct project_facts *facts, const char *part)
 {
 	array_each (used, &facts->used)
@@ -281,13 +288,9 @@ void note_header(const struct file *file, const char *header)
 		note_api(file, api);
 	if (part || str_eq(header, "cuda.h") || str_after(header, "cuda_runtime"))
 		note_cuda(file, "includes CUDA's headers");
-	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && !file->standing.is_example;
-	     kind++) {
-		struct evidence *slot = &file->reading->facts->builds_against[kind];
-		if (!slot->file && strpbrk(header, "/_") &&
-		    str_matches(framework_use(kind)->headers, header))
-			note_first(file, slot, "builds against %s", framework_name(kind));
-	}
+	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && strpbrk(header, "/_"); kind++)
+		if (str_matches(framework_use(kind)->headers, header))
+			note_framework(file, kind);
 }
 
 void note_link(struct file *file, const char *name)

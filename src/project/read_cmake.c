@@ -125,9 +125,8 @@ static void note_package(struct file *file, const struct command *command)
 		note_linked(file, library, "looks for", row_field(words, 0));
 	/* The Torch of Lua had a package of that name too, which projects look for as an option. */
 	if (str_eq(name, "torch") && !file->standing.is_example && strlist_has(words, "REQUIRED")) {
-		struct project_facts *facts = file->reading->facts;
-		note_first(file, &facts->builds_against[FRAMEWORK_TORCH], "builds against PyTorch");
-		note_first(file, &facts->finds_torch, "looks for PyTorch");
+		note_framework(file, FRAMEWORK_TORCH);
+		note_first(file, &file->reading->facts->finds_torch, "looks for PyTorch");
 	}
 	if (!str_has_word("cuda cudatoolkit", name))
 		return;

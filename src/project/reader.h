@@ -73,6 +73,8 @@ void note_limit(const struct file *file, struct spec allowed, const char *format
 void note_target(const struct file *file, int sm, char suffix);
 void note_api(const struct file *file, const struct api *api);
 void note_older_cudnn(const struct file *file, const char *says);
+/* That the build compiles against it. */
+void note_framework(const struct file *file, enum framework_kind kind);
 void note_header(const struct file *file, const char *header);
 void note_link(struct file *file, const char *name);
 /* That the build links a part or a library, or looks for it. */

@@ -124,6 +124,22 @@ headers() {
 	same "$out" 11.8.0
 }
 
+@test "--fix also tries the releases that only a later source has" {
+	use_fake_conda
+	project . 12.4 'profile = minimal'
+	CUDAENV_SOURCES=conda,nvidia FAKE_NVCC_ERROR='kernel.cu(1): error: no such luck' \
+		expect 1 cudaenv run --fix --no-check nvcc -c kernel.cu -o kernel.o
+	contains "$err" 'installing CUDA 11.8.0 (minimal) from nvidia'
+}
+
+@test "--fix tries a release that the driver supports in full before a newer one" {
+	fake_driver 12040 '89:RTX 4090'
+	project . 11.8 'profile = minimal'
+	FAKE_NVCC_ERROR='kernel.cu(1): error: no such luck' \
+		expect 1 cudaenv run --fix --no-check nvcc -c kernel.cu -o kernel.o
+	contains "$err" 'kernel.cu fails with CUDA 12.4'
+}
+
 @test "an installed release is passed over if its source lacks a part that the project wants" {
 	given 12.10
 	edit_release 12.10.0 'del manifest["libcublas"]'

@@ -60,6 +60,20 @@ shows_nothing() {
 	shows_nothing 'k.cu(3): error: too few arguments in function call' '  cudaMemAdvise(p);'
 }
 
+@test "members of cudaPointerAttributes that 11.0 removed" {
+	put log 'k.cu(73): error: class "cudaPointerAttributes" has no member "memoryType"'
+	expect 1 cudaenv doctor --log log
+	contains "$out" 'uses cudaPointerAttributes.memoryType, which 11.0 removed'
+	put log "k.cc:3:4: error: 'struct cudaPointerAttributes' has no member named 'isManaged'"
+	expect 1 cudaenv doctor --log log
+	contains "$out" 'uses cudaPointerAttributes.isManaged, which 11.0 removed'
+}
+
+@test "CMake's error about an empty list of targets is a cause, and its warning is none" {
+	shows no-target 'CMake Error in CMakeLists.txt:' '  CUDA_ARCHITECTURES is empty for target "k".'
+	shows_nothing 'CMake Warning (dev) in CMakeLists.txt:' '  CUDA_ARCHITECTURES is empty for target "k".' 'k.cc:1:1: error: misspelt'
+}
+
 @test "a name that no table dates, or that this toolkit has" {
 	shows code-for-other-release 'k.cu(1): error: namespace "thrust" has no member "sort"'
 	shows code-for-other-release 'k.cu(1): error: namespace "thrust::cuda" has no member "par_nosync"'

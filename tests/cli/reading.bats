@@ -205,6 +205,17 @@ pins() {
 	same "$(field libraries)" '{}'
 }
 
+@test "a framework's binding that the build never names brings none of the framework's libraries" {
+	given_file CMakeLists.txt 'project(x CUDA)'
+	put binding/setup.py 'from torch.utils.cpp_extension import CUDAExtension'
+	put binding/op.cpp '#include <torch/extension.h>'
+	recommends 13.0 "${MACHINE[@]}"
+	same "$(field components)" '[]'
+	put CMakeLists.txt 'project(x CUDA)' 'add_subdirectory(binding)'
+	recommends 13.0 "${MACHINE[@]}"
+	same "$(field components)" '[cublas,cusolver,cusparse,nvjitlink]'
+}
+
 @test "what was read never refuses: the likeliest guess wins, and the other is named" {
 	given_file CMakeLists.txt '' 'find_package(CUDAToolkit 13.0 REQUIRED)'
 	recommends 12.9 --gpu 6.1

@@ -40,6 +40,8 @@ put_source_for_12() {
 	put k.cu '#include <thrust/host_vector.h>' 'void f(int *p) { thrust::unique(p, p + 2); }'
 	expect 0 cudaenv run --fix make -s
 	contains "$(<.cudaenv)" $'12.8\nprofile = minimal\npreinclude = thrust'
+	put k.cu 'void f() { thrust::device_free(thrust::device_malloc<int>(2)); }'
+	expect 0 cudaenv run make -sB
 	pin 13.0
 	put k.cu 'static_assert(sizeof(cudaDeviceProp) >= 1024, "");' 'std::function<void()> f;'
 	expect 0 cudaenv run --fix make -sB
