@@ -303,6 +303,7 @@ static void set_search_path(struct activated *result, const struct activation *h
 	append_entry(result, "CPATH", include);
 	append_entry(result, "LIBRARY_PATH", libraries);
 	/* CMake's find_library() does not read LIBRARY_PATH. */
+	append_entry(result, "CMAKE_LIBRARY_PATH", libraries);
 	append(result, "CMAKE_LIBRARY_PATH", home, "lib64/stubs");
 	if (how->link_stubs)
 		append_entry(result, "LD_LIBRARY_PATH", how->link_stubs);

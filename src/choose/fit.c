@@ -203,6 +203,15 @@ static bool is_ready_to_build(const struct needs *needs, struct version release)
 	       (needs->elsewhere || can_fetch || fit_compiler(needs, release));
 }
 
+bool fit_keeps_limits(const struct needs *needs, struct version release, struct version other)
+{
+	array_each (limit, &needs->facts->limits)
+		if (limit->is_likely && spec_matches(&limit->allowed, other) &&
+		    !spec_matches(&limit->allowed, release))
+			return false;
+	return true;
+}
+
 const struct tested *fit_tested(const struct needs *needs, struct version release)
 {
 	array_each (tested, &needs->facts->tested)

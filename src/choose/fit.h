@@ -50,3 +50,7 @@ const struct compiler *fit_compiler(const struct needs *needs, struct version re
 
 /* The first release that knows this GPU, whose driver is also the first to run it; or unknown. */
 struct version first_release_for(int sm);
+
+/* Whether the release keeps each likely limit of the project's that the other release keeps.
+ * Giving up a part is better than giving up such a limit. */
+bool fit_keeps_limits(const struct needs *needs, struct version release, struct version other);

@@ -100,16 +100,6 @@ static bool libraries_load(struct offer_search *search, const struct wants *want
 	return true;
 }
 
-/* Giving up a part is better than giving up a limit that is likely. */
-static bool keeps_limits_of(const struct needs *needs, struct version release, struct version other)
-{
-	array_each (limit, &needs->facts->limits)
-		if (limit->is_likely && spec_matches(&limit->allowed, other) &&
-		    !spec_matches(&limit->allowed, release))
-			return false;
-	return true;
-}
-
 /* Whether the best of these keeps each likely limit that the ideal release keeps, and is PyTorch's
  * own release if the ideal one is. */
 static bool is_as_likely(const struct offer_search *search, const struct strlist *offered)
@@ -120,7 +110,7 @@ static bool is_as_likely(const struct offer_search *search, const struct strlist
 	    !version_begins(best, torch))
 		return false;
 	return best.count &&
-	       keeps_limits_of(search->needs, best, version_of(search->ideal->version));
+	       fit_keeps_limits(search->needs, best, version_of(search->ideal->version));
 }
 
 static void drop_beginning_with(struct strlist *releases, struct version start)
@@ -138,7 +128,7 @@ static bool drop_partial(struct offer_search *search, enum source_id source,
 	for (const char *best; (best = fit_choose(search->needs, ALL_CONSTRAINTS, offered));) {
 		struct version release = version_of(best);
 		auto_wants wants = { 0 };
-		if (!keeps_limits_of(search->needs, release, partial))
+		if (!fit_keeps_limits(search->needs, release, partial))
 			return false;
 		wants_list(&wants, search->needs, release);
 		const struct listener *listener = report_listen(NULL);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/report.h"
 #include "choose/alternatives.h"
+#include "choose/fit.h"
 #include "choose/offer.h"
 #include "doctor/inquiry.h"
 
@@ -226,7 +227,8 @@ static char *item_for(struct inquiry *inquiry, const char *part)
 	return xasprintf("%s@%s", part, recommended_library(&choice, part));
 }
 
-/* Another release that suits the machine, and can be had with the missing parts; or NULL. */
+/* Another release that suits the machine and the project's code, and can be had with the missing
+ * parts; or NULL. */
 static char *release_with_missing(const struct inquiry *inquiry)
 {
 	struct context *context = inquiry->build->context;
@@ -240,7 +242,9 @@ static char *release_with_missing(const struct inquiry *inquiry)
 	alternatives_installed(&others, &minors);
 	alternatives_to_fetch(&others, &minors);
 	strlist_each (minor, &minors)
-		if (!found && release_has_parts(context->settings, minor, &inquiry->missing))
+		if (!found &&
+		    fit_keeps_limits(&others.needs, version_of(minor), inquiry->toolkit->version) &&
+		    release_has_parts(context->settings, minor, &inquiry->missing))
 			found = minor;
 	report_listen(listener);
 	return xstrdup(found);

@@ -26,7 +26,7 @@ void replay_arguments(const struct nvcc_call *call, struct strlist *arguments)
 	array_each (option, &call->options)
 		if (option->kind == OPTION_INPUT && str_matches(HOST_SOURCES, option->value))
 			strlist_add(&sources, option->value);
-	if (!sources.count || call->phase > PHASE_ONE_TARGET)
+	if (!sources.count || call->phase == PHASE_QUESTION)
 		return;
 	array_each (option, &call->options)
 		for (size_t i = 0; i < option->words.count && is_kept(call, option, &sources); i++)

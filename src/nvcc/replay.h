@@ -7,6 +7,6 @@
 /* The C++ files that nvcc hands to the host compiler. */
 #define HOST_SOURCES "*.cpp *.cc *.cxx"
 
-/* Adds arguments that compile the call's CUDA sources, and name no output and no host compiler.
- * Options files are spelt out. Adds none for a call that compiles no such source. */
+/* Adds arguments that compile or preprocess the call's CUDA sources, and name no output and no
+ * host compiler. Options files are spelt out. Adds none for a call that has no such source. */
 void replay_arguments(const struct nvcc_call *call, struct strlist *arguments);

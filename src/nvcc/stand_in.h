@@ -16,7 +16,7 @@
 
 enum {
 	/* Raise it when the stand-in changes, so that 'run' renews it in installed toolkits. */
-	STAND_IN_REVISION = 2
+	STAND_IN_REVISION = 3
 };
 
 /* Of any revision: an older one only records less. */

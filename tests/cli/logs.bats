@@ -60,6 +60,18 @@ shows_nothing() {
 	shows_nothing 'k.cu(3): error: too few arguments in function call' '  cudaMemAdvise(p);'
 }
 
+@test "a part that the source lacks leads to another release, unless the code rules that out" {
+	edit_release 11.8.0 'del manifest["libcublas"]'
+	pin 11.8
+	put k.cu '__global__ void k() {}'
+	put log 'k.cu:1:10: fatal error: cublas_v2.h: No such file or directory'
+	expect 1 cudaenv doctor --log log
+	contains "$out" 'cudaenv add version=12'
+	put k.cu 'texture<float> t;'
+	expect 1 cudaenv doctor --log log
+	contains "$out" 'its source lacks that too'
+}
+
 @test "members of cudaPointerAttributes that 11.0 removed" {
 	put log 'k.cu(73): error: class "cudaPointerAttributes" has no member "memoryType"'
 	expect 1 cudaenv doctor --log log

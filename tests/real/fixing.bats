@@ -35,6 +35,14 @@ put_source_for_12() {
 	same "$(cudaenv current --short)" 12.8.1
 }
 
+@test "a call that only lists a file's dependencies, as FindCUDA makes, is tried too" {
+	pin 13.0
+	put k.cu '#if __CUDACC_VER_MAJOR__ > 12' '#error no' '#endif'
+	expect 0 cudaenv run --fix nvcc -w -M k.cu -o k.depend
+	contains "$err" 'k.cu does not compile with CUDA 13.0.2, and does with 12.8'
+	contains "$(<k.depend)" /12.8.1/
+}
+
 @test "a forgotten #include is cured by preinclude, alone or with another release" {
 	pin 12.8
 	put k.cu '#include <thrust/host_vector.h>' 'void f(int *p) { thrust::unique(p, p + 2); }'
@@ -131,8 +139,8 @@ put_source_for_12() {
 	if /sbin/ldconfig -p | grep -q 'libcuda[.]so'; then skip "this machine has a driver"; fi
 	pin 12.8
 	put start.c 'int cuInit(unsigned);' 'int main(void) { return cuInit(0); }'
-	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'project(x C)' 'find_library(CUDA_CUDA_LIBRARY cuda)' \
-		'add_executable(start start.c)' 'target_link_libraries(start ${CUDA_CUDA_LIBRARY})'
+	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'project(x C)' 'find_library(CUDA_LIB cuda)' \
+		'add_executable(start start.c)' 'target_link_libraries(start ${CUDA_LIB})'
 	expect 0 cudaenv run --fix sh -c '(cmake -B build && cmake --build build) >&2'
 	contains "$(<.cudaenv)" 'search_path = true'
 	lacks "$(readelf -d build/start)" stubs
