@@ -55,8 +55,8 @@ static void recall_policy(struct policy *policy, const struct settings *settings
 {
 	const struct toolkit *toolkit = &selection->toolkit;
 	auto_verdict verdict = { 0 };
-	if (!verdict_recall(&verdict,
-	                    &(struct toolkit_use){ settings, toolkit, &selection->project, base }))
+	if (!verdict_recall(&verdict, &(struct toolkit_use){ settings, toolkit, &selection->project,
+	                                                     .base = base }))
 		verdict_last_driver(&verdict.driver, settings->root, toolkit->name);
 	policy_make(policy, &selection->project, toolkit, verdict.targets, &verdict.driver,
 	            pairing->compiler.cxx);

@@ -60,6 +60,15 @@ bool stage_complete(struct verdict *verdict, const struct toolkit_use *use)
 	return false;
 }
 
+void stage_machine(struct verdict *verdict, const struct toolkit_use *use)
+{
+	auto_strlist env = { 0 };
+	test_build_environment(&env, use, NULL);
+	driver_probe(&verdict->driver, &env);
+	verdict->results = xcalloc(verdict->driver.gpus.count, sizeof(*verdict->results));
+	verdict->targets = toolkit_targets(use->toolkit, &env);
+}
+
 void glibc_remedy(struct finding *finding, const struct toolkit *toolkit)
 {
 	bool installed = toolkit_is_installed(toolkit);
@@ -183,29 +192,85 @@ static bool link_both(struct verdict *verdict, const struct test_build *test, co
 	return !failed;
 }
 
+/* What the test program is built for, whatever toolkit builds it. */
+static char *purpose_of(const struct verdict *verdict)
+{
+	auto_free char *gencode = gencode_flags(verdict->targets, &verdict->driver);
+	return xasprintf("%s %s %s", gencode, str_or(verdict->driver.release, ""),
+	                 asset_text("kernels/check.cu"));
+}
+
+/* Beside the toolkit's files, this is all that decides the compiled object. */
+static char *conditions_of(const struct verdict *verdict)
+{
+	auto_free char *purpose = purpose_of(verdict);
+	return xasprintf("%s %s", verdict->pairing.compiler.cxx, purpose);
+}
+
+static bool take_precompiled(const struct verdict *verdict, const struct test_build *test)
+{
+	const struct precompiled *ready = test->use->precompiled;
+	auto_free char *conditions = conditions_of(verdict);
+	auto_free char *path = path_join(test->dir, "check.o");
+	auto_error unwritten = { 0 }; /* Compiling meets the same fault, and reports it. */
+	return ready && str_eq(strbuf_text(&ready->conditions), conditions) &&
+	       fs_write(path, ready->object.data, ready->object.length, 0644, &unwritten);
+}
+
+static bool compile(struct verdict *verdict, const struct test_build *test)
+{
+	auto_free char *gencode = gencode_flags(verdict->targets, &verdict->driver);
+	auto_free char *arguments = xasprintf("%s -v -c check.cu -o check.o", gencode);
+	auto_process run = { 0 };
+	if (test_build_nvcc(test, arguments, &run))
+		return is_set_up_for_pairing(verdict, test->use, &run);
+	explain(verdict, test->use, "compile", &run);
+	return false;
+}
+
 /* Tries the verdict's pairing. */
 static bool build(struct verdict *verdict, struct test_build *test, const struct toolkit_use *use,
                   bool fresh, struct error *err)
 {
 	auto_free char *gencode = gencode_flags(verdict->targets, &verdict->driver);
-	auto_strbuf purpose = { 0 };
-	strbuf_printf(&purpose, "%s %s %s", gencode, str_or(verdict->driver.release, ""),
-	              asset_text("kernels/check.cu"));
-	if (!test_build_open(test, use, &verdict->pairing, strbuf_text(&purpose), err))
+	auto_free char *purpose = purpose_of(verdict);
+	if (!test_build_open(test, use, &verdict->pairing, purpose, err))
 		return false;
 	if (!fresh && test_build_find(test))
 		return true;
 	if (!fs_remove(test->dir, err) || !test_build_add_source(test, "check.cu", err))
 		return false;
+	return (take_precompiled(verdict, test) || compile(verdict, test)) &&
+	       link_both(verdict, test, gencode) && test_build_finish(test, err);
+}
 
-	auto_free char *compile = xasprintf("%s -v -c check.cu -o check.o", gencode);
-	auto_process run = { 0 };
-	if (!test_build_nvcc(test, compile, &run)) {
-		explain(verdict, use, "compile", &run);
+bool precompile(const struct toolkit_use *use, const char *dir)
+{
+	struct pairing_query query = use_pairing_query(use);
+	auto_verdict verdict = { 0 };
+	auto_error err = { 0 };
+	auto_test_build test = { use, .dir = xstrdup(dir) };
+	stage_machine(&verdict, use);
+	if (!pairing_first(&verdict.pairing, &query, &err) ||
+	    !pairing_store(&verdict.pairing, &query, &err))
 		return false;
-	}
-	return is_set_up_for_pairing(verdict, use, &run) && link_both(verdict, test, gencode) &&
-	       test_build_finish(test, err);
+	test_build_environment(&test.env, use, &verdict.pairing);
+	auto_free char *conditions = conditions_of(&verdict);
+	auto_free char *path = path_join(dir, "conditions");
+	return test_build_add_source(&test, "check.cu", &err) && compile(&verdict, &test) &&
+	       fs_write_text(path, conditions, 0644, &err);
+}
+
+void precompiled_read(struct precompiled *precompiled, const char *dir)
+{
+	enum {
+		FILE_LIMIT = 16 << 20
+	};
+	auto_free char *object = path_join(dir, "check.o");
+	auto_free char *conditions = path_join(dir, "conditions");
+	auto_error err = { 0 };
+	if (fs_read(object, FILE_LIMIT, &precompiled->object, &err))
+		fs_read(conditions, FILE_LIMIT, &precompiled->conditions, &err);
 }
 
 static void forget_failure(struct verdict *verdict)

@@ -7,6 +7,9 @@
 /* Every file that compiling and linking needs is there. */
 bool stage_complete(struct verdict *verdict, const struct toolkit_use *use);
 
+/* Notes the GPUs and the toolkit's targets, which decide what the test program is compiled for. */
+void stage_machine(struct verdict *verdict, const struct toolkit_use *use);
+
 /* Finds a host compiler with which the test program compiles and links, and leaves the test_build
  * open on the result. Unless `fresh`, an earlier build serves. An error is about the root, and
  * leaves the verdict without a stage. */

@@ -17,13 +17,7 @@ static bool run_stages(struct verdict *verdict, const struct toolkit_use *use, b
 		pairing_recall(&verdict->pairing, &query); /* It is part of the verdict's key. */
 		return true;
 	}
-	/* Asked first, since the program is compiled for the GPUs that are there. */
-	auto_strlist env = { 0 };
-	test_build_environment(&env, use, NULL);
-	driver_probe(&verdict->driver, &env);
-	verdict->results = xcalloc(verdict->driver.gpus.count, sizeof(*verdict->results));
-	verdict->targets = toolkit_targets(use->toolkit, &env);
-
+	stage_machine(verdict, use);
 	auto_test_build test = { 0 };
 	if (stage_build(verdict, &test, use, fresh, err) && stage_load(verdict, &test) &&
 	    stage_driver(verdict, use) && verdict->driver.state == DRIVER_READY)

@@ -18,6 +18,12 @@ bool validate(struct verdict *verdict, const struct toolkit_use *use, enum effor
  * validate() also does, for when validation is skipped. */
 bool prepare_unchecked(const struct toolkit_use *use, struct error *err);
 
+/* Compiles the test program with the first host compiler that suits, and leaves the result in a
+ * directory that exists. It says nothing of a failure, which validate() will meet again. */
+bool precompile(const struct toolkit_use *use, const char *dir);
+/* Reads that result. Its conditions stay empty if it cannot be read. */
+void precompiled_read(struct precompiled *precompiled, const char *dir);
+
 /* The first file of the classic layout that it lacks and cannot do without, and what that is for;
  * or NULL. */
 const char *toolkit_lacks(const struct toolkit *toolkit, const char **role);

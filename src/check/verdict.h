@@ -31,12 +31,19 @@ struct verdict {
 };
 #define auto_verdict CLEANUP(verdict_release) struct verdict
 
+/* The test program as a twin of the toolkit has compiled it. All zero is "none". */
+struct precompiled {
+	struct strbuf object;
+	struct strbuf conditions; /* the host compiler and the GPUs that it was compiled for */
+};
+
 /* A toolkit in the circumstances that it will be used in. All borrowed. */
 struct toolkit_use {
 	const struct settings *settings;
 	const struct toolkit *toolkit;
-	const struct project *project; /* may be NULL */
-	const struct strlist *base;    /* the user's environment, with no toolkit active */
+	const struct project *project;         /* may be NULL */
+	const struct strlist *base;            /* the user's environment, with no toolkit active */
+	const struct precompiled *precompiled; /* may be NULL */
 };
 
 struct pairing_query use_pairing_query(const struct toolkit_use *use);

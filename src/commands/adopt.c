@@ -57,7 +57,8 @@ static bool adopt(struct invocation *call, const struct installation *found, jso
 		return false;
 	if (!toolkit_open(&toolkit, settings->root, name))
 		return error_set(err, "cannot read the record of '%s'", name);
-	if (!prepare_unchecked(&(struct toolkit_use){ settings, &toolkit, NULL, &base }, err))
+	if (!prepare_unchecked(&(struct toolkit_use){ settings, &toolkit, NULL, .base = &base },
+	                       err))
 		return false;
 
 	auto_free char *version = version_text(found->version, VERSION_PARTS);

@@ -183,7 +183,7 @@ void rule_check_failed(const struct rule_run *at)
 	auto_verdict verdict = { 0 };
 	activation_base(&base);
 	struct toolkit_use use = { observed->settings, observed->toolkit,
-		                   &observed->selection.project, &base };
+		                   &observed->selection.project, .base = &base };
 	if (!observed->toolkit->name || findings_first(at->out, SEVERITY_ERROR) ||
 	    !verdict_recall(&verdict, &use))
 		return;
@@ -203,7 +203,7 @@ void rule_library_failed(const struct rule_run *at)
 	auto_verdict verdict = { 0 };
 	activation_base(&base);
 	struct toolkit_use use = { observed->settings, observed->toolkit,
-		                   &observed->selection.project, &base };
+		                   &observed->selection.project, .base = &base };
 	struct finding *finding = observed->toolkit->name && verdict_recall(&verdict, &use)
 	                                  ? libraries_recall(at->out, &use, &verdict.pairing)
 	                                  : NULL;

@@ -69,11 +69,14 @@ static bool update_add_on_trees(struct store *store, const struct recipe *recipe
 	return true;
 }
 
-static bool carry_out(struct plan *plan, struct store *store, struct error *err)
+static bool carry_out(struct plan *plan, struct store *store, struct head_start *head_start,
+                      struct error *err)
 {
 	struct recipe *recipe = &plan->recipe;
 	auto_free char *name = recipe_name(recipe);
-	if (!sources_fetch(store, &recipe->record.components, false, err))
+	bool fetched = head_start ? head_start_fetch(head_start, store, plan, err)
+	                          : sources_fetch(store, &recipe->record.components, false, err);
+	if (!fetched)
 		return false;
 	if (plan->compose_add_ons && !sources_compose(store, recipe, false, err))
 		return false;
@@ -88,7 +91,8 @@ static bool carry_out(struct plan *plan, struct store *store, struct error *err)
 }
 
 bool plan_apply(struct plan *plan, const struct settings *settings, const struct goal *goal,
-                const char *generation, bool *changed, struct error *err)
+                const char *generation, struct head_start *head_start, bool *changed,
+                struct error *err)
 {
 	*changed = false;
 	if (plan->ready.name)
@@ -107,5 +111,5 @@ bool plan_apply(struct plan *plan, const struct settings *settings, const struct
 		return true;
 	*changed = true;
 	plan_announce(plan, goal->context, "installing");
-	return carry_out(plan, &store, err);
+	return carry_out(plan, &store, head_start, err);
 }

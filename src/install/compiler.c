@@ -180,15 +180,16 @@ static bool prepare_plain_twin(const struct toolkit_use *use, struct error *err)
 	auto_toolkit twin = { 0 };
 	if (!use->toolkit->identity.count || !toolkit_open(&twin, use->settings->root, name))
 		return true;
-	return prepare_unchecked(&(struct toolkit_use){ use->settings, &twin, NULL, use->base },
-	                         err);
+	return prepare_unchecked(
+	        &(struct toolkit_use){ use->settings, &twin, NULL, .base = use->base }, err);
 }
 
 bool toolkit_make_usable(const struct toolkit_use *use, const struct goal *goal,
                          struct verdict *verdict, struct error *err)
 {
 	struct project project = use->project ? *use->project : (struct project){ 0 };
-	struct toolkit_use locked_use = { use->settings, use->toolkit, &project, use->base };
+	struct toolkit_use locked_use = *use;
+	locked_use.project = &project;
 	auto_free char *locked_gcc = NULL;
 	if (lockfile_platform(goal->lock, host_platform(use->settings))->compiler.count) {
 		project.locked_gcc = locked_gcc =

@@ -76,8 +76,8 @@ static bool renew_entry_points(const struct settings *settings, bool *moved, str
 		strlist_each (dir, &dirs)
 			if (!host_dir_remove(dir, err))
 				return false;
-		if (!prepare_unchecked(&(struct toolkit_use){ settings, toolkit, NULL, &base },
-		                       err))
+		if (!prepare_unchecked(
+		            &(struct toolkit_use){ settings, toolkit, NULL, .base = &base }, err))
 			return false;
 	}
 	return true;

@@ -64,7 +64,8 @@ static void read_listed(struct scan *scan, const struct listed *listed)
 	struct file file = { &scan->reading, listed->name, .standing = listed->standing };
 	auto_free char *text = file_text(&file);
 	file.standing.is_source = listed->pass >= PASS_CUDA;
-	/* A build file may be reached through a pattern, but no build runs another's setup.py so. */
+	/* A build file may be reached through a pattern, but no build runs another's setup.py so.
+	 */
 	bool may_be_left_out = file.standing.is_source || listed->read == read_setup_py;
 	file.standing.is_left_out = may_be_left_out && is_left_out(scan, listed);
 	file.standing.is_named = strlist_has(&scan->focus.files, listed->name);

@@ -60,12 +60,16 @@ static bool install_one(const struct installer *installer, struct plan *plan,
 	struct goal goal = order_goal(installer->order, context, request);
 	auto_toolkits before = { 0 };
 	toolkits_of_root(&before, settings->root);
-	if (!plan_apply(plan, settings, &goal, installer->generation, &installed.changed, err))
+	CLEANUP(head_start_release)
+	struct head_start head_start = { project, .base = context_base(context) };
+	if (!plan_apply(plan, settings, &goal, installer->generation,
+	                proof == PROOF_NONE ? NULL : &head_start, &installed.changed, err))
 		return false;
 	say_placed(installer, &installed, !before.count);
 
 	auto_verdict verdict = { 0 };
-	struct toolkit_use use = { settings, toolkit, project, context_base(context) };
+	struct toolkit_use use = { settings, toolkit, project, context_base(context),
+		                   &head_start.result };
 	const char *last = verdict_last(settings->root, toolkit->name);
 	if (!toolkit_make_usable(&use, &goal, proof == PROOF_NONE ? NULL : &verdict, err))
 		return false;

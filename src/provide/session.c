@@ -67,7 +67,7 @@ void session_release(struct session *session)
 struct toolkit_use session_use(const struct session *session)
 {
 	return (struct toolkit_use){ session->settings, &session->selection.toolkit,
-		                     &session->selection.project, &session->base };
+		                     &session->selection.project, .base = &session->base };
 }
 
 bool session_need_toolkit(struct session *session, struct error *err)

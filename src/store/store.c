@@ -146,7 +146,7 @@ static bool exchange(const char *a, const char *b)
 bool store_replace(struct store *store, const char *stage, const char *path, struct error *err)
 {
 	auto_free char *dir = path_parent(path);
-	if (!fs_mkdirs(dir, err) || !fs_sync(dir, err))
+	if (!fs_mkdirs(dir, err) || (!store->is_scratch && !fs_sync(dir, err)))
 		return false;
 	if (!path_is_taken(path))
 		return fs_rename(stage, path, err);

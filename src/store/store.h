@@ -12,6 +12,7 @@ struct store {
 	const struct settings *settings; /* borrowed; NULL until opened */
 	int lock;
 	int wait_seconds; /* may be set before opening; as for lock_take() */
+	bool is_scratch;  /* may be set after opening: its new trees need not survive a crash */
 };
 #define auto_store CLEANUP(store_close) struct store
 

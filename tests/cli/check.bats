@@ -132,3 +132,39 @@ load ../lib/common
 	project . "version = 12.4" "arch = native"
 	same "$(cudaenv exec printenv CUDAARCHS TORCH_CUDA_ARCH_LIST)" $'90;89\n9.0;8.9'
 }
+
+# A cuBLAS that is large enough for the compiler to be worth a head start.
+enlarge_cublas() {
+	edit_release 12.4.1 'replace("libcublas", {"lib/ballast": __import__("os").urandom(21_000_000)})'
+}
+
+@test "the test program is compiled while the libraries still download, and only once" {
+	enlarge_cublas
+	export FAKE_LOG=$SCRATCH/nvcc.log
+	serve "$SCRATCH/mirror"
+	echo 'libcublas 1 stall 1000' >"$SERVER/faults"
+	cudaenv install 12.4.1 >/dev/null 2>&1 3>&- &
+	await grep -qs check.cu "$FAKE_LOG"
+	absent "$ROOT/versions/12.4.1"
+	kill $!
+	wait $! || :
+
+	rm "$FAKE_LOG"
+	expect 0 cudaenv install 12.4.1
+	contains "$err" 'the kernel compiled'
+	contains "$err" 'read 21 MB'
+	same "$(grep -c check.cu "$FAKE_LOG") $(grep -c check.o "$FAKE_LOG")" '1 3'
+	absent "$ROOT/.cudaenv-staging"
+}
+
+@test "a failure during that head start is met again, and reported" {
+	enlarge_cublas
+	FAKE_NVCC_ERROR='check.cu(1): error: no such luck' expect 3 cudaenv install 12.4.1
+	contains "$err" 'no such luck'
+	expect 0 cudaenv uninstall 12.4.1
+	expect 0 cudaenv gc
+	edit_release 12.4.1 'manifest["cuda_nvcc"]["linux-x86_64"]["sha256"] = "0" * 64'
+	expect 1 cudaenv install 12.4.1
+	contains "$err" cuda_nvcc
+	absent "$ROOT/versions/12.4.1"
+}
