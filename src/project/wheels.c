@@ -14,8 +14,12 @@ static void wheel_dirs(const struct python *python, unsigned major, struct strli
 	auto_free char *shared = xasprintf("nvidia/cu%u", major);
 	auto_free char *pattern = xasprintf("nvidia_*_cu%u-*.dist-info", major);
 	auto_strlist wheels = { 0 };
+	auto_strlist namespaces = { 0 };
 	python_glob(python, shared, dirs);
-	python_glob(python, pattern, &wheels);
+	/* Most environments have none of these wheels, and listing an environment takes long. */
+	python_glob(python, "nvidia", &namespaces);
+	if (namespaces.count)
+		python_glob(python, pattern, &wheels);
 	strlist_each (wheel, &wheels) {
 		const char *name = path_base(wheel) + strlen("nvidia_");
 		auto_free char *tag = xasprintf("_cu%u-", major);

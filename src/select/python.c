@@ -101,6 +101,18 @@ char *python_shadowed_library(const char *prefix, const char *library_dir)
 	return NULL;
 }
 
+/* The two names are spelt out, since a pattern would list the whole standard library. */
+static void add_sites_below(struct strlist *sites, const char *prefix, const char *python)
+{
+	auto_free char *pattern = xasprintf("lib*/%s", python);
+	auto_strlist libraries = { 0 };
+	path_glob(prefix, pattern, &libraries);
+	strlist_each (library, &libraries) {
+		path_glob(library, "dist-packages", sites);
+		path_glob(library, "site-packages", sites);
+	}
+}
+
 /* The sites of an interpreter that is in no virtual environment: the user's, then its own. */
 static void add_interpreter_sites(struct strlist *sites, const char *program,
                                   const char *system_root)
@@ -109,17 +121,16 @@ static void add_interpreter_sites(struct strlist *sites, const char *program,
 	auto_free char *bin = path_parent(real);
 	auto_free char *prefix = path_parent(bin);
 	const char *name = str_after(path_base(real), "python3.") ? path_base(real) : "python3*";
-	auto_free char *pattern = xasprintf("lib*/%s/*-packages", name);
 	auto_free char *user = path_join(str_or(home_directory(), "/"), ".local");
 	auto_free char *local = path_join(system_root, "usr/local");
 	auto_free char *usr = path_join(system_root, "usr");
-	path_glob(user, pattern, sites);
+	add_sites_below(sites, user, name);
 	if (!str_eq(prefix, "/usr")) {
-		path_glob(prefix, pattern, sites);
+		add_sites_below(sites, prefix, name);
 		return;
 	}
-	path_glob(local, pattern, sites);
-	path_glob(usr, pattern, sites);
+	add_sites_below(sites, local, name);
+	add_sites_below(sites, usr, name);
 	path_glob(usr, "lib/python3/dist-packages", sites);
 }
 
