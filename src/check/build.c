@@ -193,7 +193,7 @@ static bool link_both(struct verdict *verdict, const struct test_build *test, co
 }
 
 /* What the test program is built for, whatever toolkit builds it. */
-static char *purpose_of(const struct verdict *verdict)
+static char *test_purpose(const struct verdict *verdict)
 {
 	auto_free char *gencode = gencode_flags(verdict->targets, &verdict->driver);
 	return xasprintf("%s %s %s", gencode, str_or(verdict->driver.release, ""),
@@ -203,7 +203,7 @@ static char *purpose_of(const struct verdict *verdict)
 /* Beside the toolkit's files, this is all that decides the compiled object. */
 static char *conditions_of(const struct verdict *verdict)
 {
-	auto_free char *purpose = purpose_of(verdict);
+	auto_free char *purpose = test_purpose(verdict);
 	return xasprintf("%s %s", verdict->pairing.compiler.cxx, purpose);
 }
 
@@ -233,7 +233,7 @@ static bool build(struct verdict *verdict, struct test_build *test, const struct
                   bool fresh, struct error *err)
 {
 	auto_free char *gencode = gencode_flags(verdict->targets, &verdict->driver);
-	auto_free char *purpose = purpose_of(verdict);
+	auto_free char *purpose = test_purpose(verdict);
 	if (!test_build_open(test, use, &verdict->pairing, purpose, err))
 		return false;
 	if (!fresh && test_build_find(test))

@@ -2,6 +2,7 @@
 #include "activate/activate.h"
 #include "check/validate.h"
 #include "doctor/inquiry.h"
+#include "machine/compilers.h"
 #include "select/targets.h"
 
 void follow_native(struct inquiry *inquiry, const char *subject)
@@ -145,8 +146,7 @@ void follow_warp_call(struct inquiry *inquiry, const char *subject)
 void follow_legacy_code(struct inquiry *inquiry, const char *subject)
 {
 	size_t before = inquiry->out->count;
-	/* The cure needs NVCC_APPEND_FLAGS. */
-	if (inquiry->project->legacy_code || !version_at_least(inquiry->toolkit->version, 11, 5))
+	if (inquiry->project->legacy_code || !nvcc_reads_flag_variables(inquiry->toolkit->version))
 		return;
 	state_cause(inquiry, str_ends(subject, ".h") ? "sm1x-header" : "own-function", subject);
 	if (inquiry->out->count > before)

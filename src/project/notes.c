@@ -288,8 +288,12 @@ void note_header(const struct file *file, const char *header)
 		note_api(file, api);
 	if (part || str_eq(header, "cuda.h") || str_after(header, "cuda_runtime"))
 		note_cuda(file, "includes CUDA's headers");
-	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS && strpbrk(header, "/_"); kind++)
-		if (str_matches(framework_use(kind)->headers, header))
+	/* Matching is slow, and a large project has many includes that cannot count. */
+	if (file->standing.is_example || !strpbrk(header, "/_"))
+		return;
+	for (enum framework_kind kind = 0; kind < FRAMEWORK_KINDS; kind++)
+		if (!file->reading->facts->builds_against[kind].file &&
+		    str_matches(framework_use(kind)->headers, header))
 			note_framework(file, kind);
 }
 
