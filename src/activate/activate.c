@@ -321,15 +321,26 @@ static void preinclude(struct activated *result, const char *name)
 	append_entry(result, "CPATH", dir);
 }
 
-static void set_headers(struct activated *result, const struct project *project)
+/* The headers in share/include/legacy must come after the project's, and before the toolkit's. A
+ * compiler reads CPATH after each -I, but moves a -I to the end if it names a system directory. So
+ * the toolkit's headers are made a system directory, unless they are among the C library's. */
+static void set_legacy_headers(struct activated *result, const char *home)
 {
-	if (project->preinclude)
-		preinclude(result, preinclude_name(project->preinclude));
-	if (!project->legacy_code)
-		return;
-	auto_free char *retired = path_helper("include/retired");
+	auto_free char *legacy = path_helper("include/legacy");
 	preinclude(result, "legacy");
-	append_entry(result, "CPATH", retired);
+	append_entry(result, "CPATH", legacy);
+	if (path_has(home, "include/stdlib.h"))
+		return;
+	append(result, "C_INCLUDE_PATH", home, "include");
+	append(result, "CPLUS_INCLUDE_PATH", home, "include");
+}
+
+static void set_headers(struct activated *result, const struct activation *how)
+{
+	if (how->project->preinclude)
+		preinclude(result, preinclude_name(how->project->preinclude));
+	if (how->project->legacy_code)
+		set_legacy_headers(result, how->toolkit->path);
 }
 
 static void set_defaults(struct activated *result, const struct strlist *defaults)
@@ -370,7 +381,7 @@ static void activate_toolkit(struct activated *result, const struct activation *
 	if (how->project && how->project->path)
 		lend_wheels(result, how);
 	if (how->project)
-		set_headers(result, how->project);
+		set_headers(result, how);
 	if (how->defaults)
 		set_defaults(result, how->defaults);
 	separate_caches(result, how);

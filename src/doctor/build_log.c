@@ -39,7 +39,6 @@ static const struct {
 	[LEAD_DEVICE_PROPERTY] = { follow_device_property, true },
 	[LEAD_CUB_MEMBER] = { follow_cub_member, true },
 	[LEAD_THRUST_MEMBER] = { follow_thrust_member, true },
-	[LEAD_LEGACY_CODE] = { follow_legacy_code, true },
 	[LEAD_NVCC_OPTION] = { follow_nvcc_option, true },
 	[LEAD_LEAST_RELEASE] = { follow_least_release, true },
 	[LEAD_REJECTED_RELEASE] = { follow_rejected_release, true },
@@ -122,6 +121,7 @@ void build_log_explain(const struct failed_build *build, const char *output, siz
 		else if (!setup->toolkit->name && asks_for_toolkit(lead))
 			blame_no_toolkit(&inquiry);
 	}
+	conclude_legacy_code(&inquiry);
 	conclude_limits(&inquiry);
 	conclude_missing(&inquiry);
 	array_each (lead, &leads)

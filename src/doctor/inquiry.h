@@ -17,9 +17,10 @@ struct inquiry {
 	bool has_needs;
 	struct frameworks frameworks; /* those that are installed; see log_python.c */
 	bool has_frameworks;
-	struct strlist missing;   /* parts and libraries */
-	struct limits limits;     /* that the toolkit breaks */
-	const struct api *unseen; /* a name that the toolkit has, and the build did not find */
+	struct strlist missing;       /* parts and libraries */
+	struct limits limits;         /* that the toolkit breaks */
+	const struct api *unseen;     /* a name that the toolkit has, and the build did not find */
+	const struct api *restorable; /* a removed name that 'legacy_code' would bring back */
 };
 
 #define conclude(inquiry, code, ...) findings_add((inquiry)->out, SEVERITY_ERROR, code, __VA_ARGS__)
@@ -49,7 +50,7 @@ follower follow_target, follow_api, follow_unseen, follow_parameters, follow_dev
 /* log_compiler.c */
 follower follow_native, follow_intrinsics, follow_least_target, follow_warp_call,
         follow_host_compiler, follow_libstdcxx, follow_missing_compiler, follow_integer_types,
-        follow_glibc, follow_legacy_code, follow_old_clang, follow_clang_path;
+        follow_glibc, follow_old_clang, follow_clang_path;
 /* log_python.c */
 follower follow_cpu_framework, follow_framework_target, follow_no_torch, follow_stale_extension;
 /* Whether a library that the loader did not find shows an extension for another PyTorch. If so, the
@@ -61,6 +62,11 @@ follower follow_ptx_version, follow_symbol, follow_newer_system, follow_shared_l
 
 /* log_checks.c: the last resort, which reads the sentences with which a build stops itself. */
 void follow_own_checks(struct inquiry *inquiry, const char *output, size_t length);
+
+/* log_legacy.c: what the key 'legacy_code' cures. The first function says whether the key would
+ * bring back a removed name, and if so notes the name. */
+bool note_if_restorable(struct inquiry *inquiry, const struct api *api);
+void conclude_legacy_code(struct inquiry *inquiry);
 
 /* These add the one finding for all that is missing, and those for the limits. */
 void conclude_missing(struct inquiry *inquiry);

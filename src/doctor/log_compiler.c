@@ -142,18 +142,6 @@ void follow_warp_call(struct inquiry *inquiry, const char *subject)
 		        "use the _sync forms; or build for sm_60 with CUDA 12 and 'retarget = true', which adds code for the GPU");
 }
 
-/* The lead's own row of causes.tsv says what is wrong; this adds the cure. */
-void follow_legacy_code(struct inquiry *inquiry, const char *subject)
-{
-	size_t before = inquiry->out->count;
-	if (inquiry->project->legacy_code || !nvcc_reads_flag_variables(inquiry->toolkit->version))
-		return;
-	state_cause(inquiry, str_ends(subject, ".h") ? "sm1x-header" : "own-function", subject);
-	if (inquiry->out->count > before)
-		cure_by_adding(&inquiry->out->items[before], inquiry->setup, NULL,
-		               "legacy_code=true");
-}
-
 void follow_old_clang(struct inquiry *inquiry, const char *subject)
 {
 	(void)subject;

@@ -74,10 +74,12 @@ static void blame_cudnn(struct inquiry *inquiry, const struct api *api)
 
 static void follow_dates(struct inquiry *inquiry, const struct api *api)
 {
-	auto_free char *story = api ? api_story(api, inquiry->toolkit->version) : NULL;
-	if (api && api->library)
+	if (!api || note_if_restorable(inquiry, api))
+		return;
+	auto_free char *story = api_story(api, inquiry->toolkit->version);
+	if (api->library)
 		blame_cudnn(inquiry, api);
-	else if (api)
+	else
 		need_release(inquiry, api_releases(api), "uses %s", story);
 }
 

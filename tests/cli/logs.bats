@@ -196,6 +196,11 @@ shows_nothing() {
 	shows code-for-other-release 'k.cu(3): error: function "atomicAdd(double *, double)" has already been defined'
 	expect 1 cudaenv doctor --log log
 	contains "$out" 'cudaenv add legacy_code=true'
+	shows wrong-release 'k.cu(3): error: identifier "cusparseScsrmm2" is undefined'
+	expect 1 cudaenv doctor --log log
+	contains "$out" 'cudaenv add legacy_code=true'
+	shows missing-component 'k.cu:2:10: fatal error: helper_gl.h: No such file or directory'
+	lacks "$out" legacy_code
 	shows out-of-memory 'c++: fatal error: Killed signal terminated program cc1plus'
 	shows stale-extension 'ImportError: k.so: undefined symbol: _ZN3c104cuda9SetDeviceEi'
 	shows stale-extension 'ImportError: libcudart.so.11.0: cannot open shared object file: No such file or directory'

@@ -70,3 +70,17 @@ setup() {
 	expect 0 cudaenv install --runfile cuda_11.9.0_linux.run --no-check
 	same "$(<"$ROOT/versions/11.9.0/lib64/libcublas.so")" last
 }
+
+@test "legacy_code brings back what cuSPARSE 11 and cuDNN 8 removed, for nvcc and for gcc" {
+	use_real_mirror mirror-libs
+	local program
+	for program in sparse convolution; do
+		project . "version = 12.4" "profile = minimal" "components = cusparse" "cudnn = 8.9"
+		expect 0 cudaenv run --fix nvcc "$LIB/../gpu/legacy/$program.cu" -lcusparse -lcudnn
+		contains "$err" 'adding legacy_code=true'
+	done
+	printf '%s\n' '#include <cusparse_v2.h>' '#include <cudnn.h>' 'cudnnConvolutionFwdPreference_t preference;' \
+		'int main(void) { return cusparseScsr2csc(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0); }' >old.c
+	expect 0 cudaenv run gcc -Wall -Werror "-I$(cudaenv prefix)/include" -c old.c
+	contains "$(nm old.o)" cusparseCsr2cscEx2
+}

@@ -82,6 +82,25 @@ put_source_for_12() {
 	contains "$err" 'defines its own __shfl_down'
 }
 
+@test "legacy_code supplies the samples' helpers to nvcc and g++, unless the project has its own" {
+	local flags
+	for flags in 12.8:c++11 13.0:c++17; do
+		pin "${flags%:*}"
+		expect 0 cudaenv run --fix nvcc "-std=${flags#*:}" -arch=sm_80 "$LIB/../gpu/legacy/helpers.cu" -o helpers
+		contains "$err" 'adding legacy_code=true'
+		same "$(./helpers --N=7 -names -x=1.5 -name=a=b)" '7 1.5 a=b'
+	done
+	expect 1 ./helpers -fail
+	contains "$err" 'cudaErrorInvalidValue failed with 1'
+	put host.cc '#include <helper_cuda.h>' '#include <helper_functions.h>' '#include <helper_math.h>' \
+		'int main() { return (int)length(make_float2(3, 4)) + max(make_int2(1), make_int2(2)).y; }'
+	expect 0 cudaenv run g++ -std=c++98 -Wall -Wextra -Werror host.cc
+	expect 7 ./a.out
+	put own/helper_cuda.h '#error the own header'
+	expect 1 cudaenv run nvcc -Iown -c host.cc
+	contains "$err" 'the own header'
+}
+
 @test "an error of the project's own leaves the pin and the directory as they were" {
 	fake_driver 13000 '120:RTX 5090' 580.65.06
 	pin 12.8
