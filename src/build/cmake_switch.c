@@ -116,16 +116,22 @@ bool cmake_trees_switch(const struct session *before, struct error *err)
 	if (!session_open(&now, before->context, NULL, err))
 		return false;
 	session_activate_quietly(&now);
+	const char *targets = env_get(&now.active.env, "CUDAARCHS");
+	bool has_new_targets =
+	        targets && !str_eq(targets, env_get(&before->active.env, "CUDAARCHS"));
 	array_each (tree, &trees) {
 		/* A tree for some third toolkit is no part of this build. */
 		if (!str_ends(tree->record, "/CMakeCache.txt") ||
-		    build_tree_is_stale(tree, &before->selection.toolkit) ||
-		    !build_tree_is_stale(tree, &now.selection.toolkit))
+		    build_tree_is_stale(tree, &before->selection.toolkit))
+			continue;
+		bool has_new_toolkit = build_tree_is_stale(tree, &now.selection.toolkit);
+		if (!has_new_toolkit && !has_new_targets)
 			continue;
 		if (!switch_tree(tree, env_get(&now.active.env, "CUDA_HOME"), err))
 			return false;
-		report(REPORT_INFO, "%s now follows CUDA %s, and keeps your options", tree->record,
-		       now.selection.toolkit.title);
+		report(REPORT_INFO, "%s now follows %s%s, and keeps your options", tree->record,
+		       has_new_toolkit ? "CUDA " : "the key 'arch'",
+		       has_new_toolkit ? now.selection.toolkit.title : "");
 	}
 	return true;
 }

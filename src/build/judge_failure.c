@@ -62,16 +62,36 @@ static void blame_target(const struct judged_build *build, const struct recorded
 		finding_fix(cause, "change that flag, or choose a release that has the target");
 }
 
+/* Where a project names no target, CMake passes nvcc's default as if it had been chosen. */
+static bool has_default_from_cmake(const struct recorded_call *call, int usual)
+{
+	array_each (image, &call->built)
+		if (image->from.sm != usual)
+			return false;
+	return call->built.count && call->outputs.count &&
+	       strstr(call->outputs.items[0], "CMakeFiles/");
+}
+
 static void blame_default_target(const struct judged_build *build,
                                  const struct recorded_call *failed, struct finding *cause)
 {
 	const struct policy *policy = build->policy;
 	int usual = policy_default_target(policy);
-	if (failed->built_shorthand != SHORTHAND_DEFAULT || !failed->sources.count ||
-	    !policy->gpus.count || policy->gpus.items[0] <= usual)
+	bool is_from_cmake = !policy->arch.count && has_default_from_cmake(failed, usual);
+	if ((failed->built_shorthand != SHORTHAND_DEFAULT && !is_from_cmake) ||
+	    !failed->sources.count || !policy->gpus.count || policy->gpus.items[0] <= usual)
 		return;
 	auto_free char *title = gpu_title(build, policy->gpus.items[0]);
 	str_replace(&cause->code, xstrdup("default-target"));
+	if (is_from_cmake) {
+		str_replace(
+		        &cause->message,
+		        xasprintf(
+		                "CMake built %s for its default, sm_%d, and not for %s, and so lacks the newer functions",
+		                path_base(failed->sources.items[0]), usual, title));
+		cure_by_retargeting(cause, build, "arch=native");
+		return;
+	}
 	str_replace(
 	        &cause->message,
 	        xasprintf(

@@ -143,6 +143,19 @@ put_source_for_12() {
 	same "$(cat b/notes other/CMakeCache.txt)" $'mine\nCMAKE_CUDA_COMPILER:FILEPATH=/site/cuda/bin/nvcc'
 }
 
+@test "a CMake project that names no target gets the GPU's when CMake's default is too low" {
+	need cmake
+	fake_driver 13000 '89:RTX 4090' 580.65.06
+	pin 12.8
+	put k.cu '__global__ void k(double *d) { atomicAdd(d, 1.0); }'
+	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'project(x CUDA)' 'add_library(k OBJECT k.cu)'
+	expect 0 cudaenv run --fix sh -c '(cmake -B b -DMINE=kept && cmake --build b) >&2'
+	contains "$err" 'CMake built k.cu for its default, sm_52'
+	contains "$(<.cudaenv)" 'arch = native'
+	contains "$(<b/CMakeCache.txt)" 'MINE:UNINITIALIZED=kept'
+	contains "$(python3 "$LIB/gpu_images.py" b/CMakeFiles/k.dir/k.cu.o)" sm_89
+}
+
 @test "search_path lets plain gcc build, also against a library that needs the driver" {
 	pin 12.8
 	put back.c '#include <cuda.h>' 'int start(void) { return cuInit(0); }'
