@@ -1,7 +1,9 @@
 /* Which paths are redirected, and where to. */
 #include "redirect.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static bool suspended;
@@ -67,6 +69,11 @@ struct name {
 static bool is(struct name name, const char *text)
 {
 	return name.length == strlen(text) && memcmp(name.text, text, name.length) == 0;
+}
+
+static const char *find_text(const char *text, size_t length, const char *part)
+{
+	return memmem(text, length, part, strlen(part));
 }
 
 static bool is_version(const char *text, size_t length)
@@ -148,7 +155,7 @@ static struct detour follow(const char *text, size_t length)
 {
 	struct walk walk = { AT_ROOT };
 	const char *end = text + length;
-	if (!length || *text != '/' || !memmem(text, length, "/cuda", strlen("/cuda")))
+	if (!length || *text != '/' || !find_text(text, length, "/cuda"))
 		return walk.detour;
 	for (const char *at = text; at < end;) {
 		const char *slash = memchr(at, '/', (size_t)(end - at));
@@ -188,9 +195,52 @@ static bool is_kept(const char *rule, const char *text, size_t length, bool is_b
 	return false;
 }
 
+/* The C library's access() would come back to this library. */
+static bool is_absent(const char *text, size_t length)
+{
+	char path[length + 1];
+	int saved = errno;
+	memcpy(path, text, length);
+	path[length] = '\0';
+	bool absent = syscall(SYS_faccessat, AT_FDCWD, path, F_OK) != 0 && errno == ENOENT;
+	errno = saved;
+	return absent;
+}
+
+/* A toolkit on the authors' machine, such as /apps/cuda/10.2 or /home/ann/cuda-9.0. It counts only
+ * if the directory above it is absent here, so that no program could read or write the path. A
+ * project may be about to make such a directory, so its own paths never count. */
+static struct detour follow_absent(const char *rule, const char *text, size_t length)
+{
+	const char *end = text + length;
+	if (!length || length > PATH_MAX || *text != '/' || find_text(text, length, "/..") ||
+	    find_text(text, length, "/compat"))
+		return (struct detour){ 0 };
+	for (size_t kept; *rule; rule += kept + (rule[kept] == ':')) {
+		kept = strcspn(rule, ":");
+		if (lies_in(text, length, rule, kept))
+			return (struct detour){ 0 };
+	}
+	for (const char *at = text; (at = find_text(at, (size_t)(end - at), "/cuda")); at++) {
+		const char *version = at + strlen("/cuda-");
+		if (version >= end || (version[-1] != '-' && version[-1] != '/'))
+			continue;
+		const char *slash = memchr(version, '/', (size_t)(end - version));
+		const char *rest = slash ? slash : end;
+		if (at > text && is_version(version, (size_t)(rest - version)) &&
+		    is_absent(text, (size_t)(at - text)))
+			return (struct detour){ .rest = rest,
+				                .rest_length = (size_t)(end - rest),
+				                .in_toolkit = true };
+	}
+	return (struct detour){ 0 };
+}
+
 struct detour detour_by(const char *rule, const char *text, size_t length)
 {
 	struct detour detour = rule ? follow(text, length) : (struct detour){ 0 };
+	if (rule && !detour.rest)
+		detour = follow_absent(rule, text, length);
 	if (!detour.rest || is_kept(rule, text, length, detour.rest_length > 1))
 		return (struct detour){ 0 };
 	if (detour.in_toolkit) {

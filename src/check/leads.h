@@ -12,6 +12,7 @@
 	LEAD(LEAD_LEAST_TARGET, "least-target") \
 	LEAD(LEAD_WARP_CALL, "warp-call") \
 	LEAD(LEAD_FIXED_PATH, "fixed-path") \
+	LEAD(LEAD_ABSENT_TOOLKIT, "absent-toolkit") \
 	LEAD(LEAD_MISSING_NVCC, "missing-nvcc") \
 	LEAD(LEAD_HOME_VARIABLE, "home-variable") \
 	LEAD(LEAD_IN_CUDA_FILE, "in-cuda-file") \

@@ -26,6 +26,7 @@ static const struct {
 	[LEAD_LEAST_TARGET] = { follow_least_target, false },
 	[LEAD_WARP_CALL] = { follow_warp_call, false },
 	[LEAD_FIXED_PATH] = { follow_fixed_path, true },
+	[LEAD_ABSENT_TOOLKIT] = { follow_absent_toolkit, true },
 	[LEAD_MISSING_NVCC] = { follow_missing_nvcc, true },
 	[LEAD_HOME_VARIABLE] = { follow_home_variable, true },
 	[LEAD_HEADER] = { follow_header, true },

@@ -67,6 +67,17 @@ void follow_fixed_path(struct inquiry *inquiry, const char *subject)
 		        "is here, but the build looks for it by a variable that is not set");
 }
 
+/* A toolkit of the authors' machine, such as /apps/cuda/10.2. 'redirect' takes it over if the
+ * directory above it, /apps, is absent too. */
+void follow_absent_toolkit(struct inquiry *inquiry, const char *subject)
+{
+	auto_free char *above = path_parent(subject);
+	if (!str_after(path_base(subject), "cuda-"))
+		str_replace(&above, path_parent(above));
+	if (!inquiry->project->redirect && !path_exists(above))
+		blame_fixed_path(inquiry, subject);
+}
+
 /* At a path that 'redirect' does not know. */
 void follow_missing_nvcc(struct inquiry *inquiry, const char *subject)
 {
@@ -137,6 +148,9 @@ static void blame_incomplete(struct inquiry *inquiry, const char *what)
 void follow_header(struct inquiry *inquiry, const char *subject)
 {
 	const char *home = inquiry->toolkit->path;
+	/* Under 'redirect', a header that is named by a toolkit's whole path is in this toolkit. */
+	if (inquiry->project->redirect && str_matches("/*/cuda*/include/*", subject))
+		subject = strstr(subject, "/include/") + strlen("/include/");
 	auto_free char *inside = path_join("include", subject);
 	auto_free char *moved = path_join("include/cccl", subject); /* by 13.0 */
 	size_t limits = inquiry->limits.count;
