@@ -126,7 +126,7 @@ static char *search(struct trial *trial, const struct strlist *failing)
 	auto_strlist fetchable = { 0 };
 	alternatives_begin(&others, session->context, session->selection.toolkit.version, failing,
 	                   policy_retargets(&session->policy));
-	alternatives_installed(&others, &installed);
+	alternatives_installed(&others, &session->selection.project.request, &installed);
 	char *found = first_that_compiles(trial, &installed);
 	if (found)
 		return found;

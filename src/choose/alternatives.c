@@ -78,10 +78,14 @@ static bool take_newest(struct alternatives *others, struct strlist *releases, c
 	return true;
 }
 
-void alternatives_installed(struct alternatives *others, struct strlist *minors)
+void alternatives_installed(struct alternatives *others, const struct request *parts,
+                            struct strlist *minors)
 {
 	auto_strlist releases = { 0 };
-	releases_at_hand(&others->needs, &releases);
+	array_each (toolkit, &others->needs.at_hand)
+		if (wants_can_be_met_by(&others->needs, toolkit) &&
+		    (!parts || toolkit_has_parts(toolkit, parts)))
+			strlist_take(&releases, version_text(toolkit->version, VERSION_PARTS));
 	while (take_newest(others, &releases, ">=1", minors))
 		continue;
 }

@@ -17,7 +17,8 @@ void alternatives_begin(struct alternatives *others, struct context *context, st
 void alternatives_release(struct alternatives *others);
 
 /* These add minor versions that suit the GPUs, the driver and the frameworks, the likeliest first.
- */
-void alternatives_installed(struct alternatives *others, struct strlist *minors);
+ * Unless `parts` is NULL, a toolkit that lacks some of them does not count as installed. */
+void alternatives_installed(struct alternatives *others, const struct request *parts,
+                            struct strlist *minors);
 /* At most three, and as unlike each other as the sources allow. It asks the sources. */
 void alternatives_to_fetch(struct alternatives *others, struct strlist *minors);

@@ -253,7 +253,7 @@ static char *release_with_missing(const struct inquiry *inquiry)
 	strlist_take(&own, version_text(inquiry->toolkit->version, 2));
 	const struct listener *listener = report_listen(NULL);
 	alternatives_begin(&others, context, inquiry->toolkit->version, &own, false);
-	alternatives_installed(&others, &minors);
+	alternatives_installed(&others, NULL, &minors);
 	alternatives_to_fetch(&others, &minors);
 	strlist_each (minor, &minors)
 		if (!found &&

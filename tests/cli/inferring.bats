@@ -132,6 +132,15 @@ headers() {
 	contains "$err" 'installing CUDA 11.8.0 (minimal) from nvidia'
 }
 
+@test "--fix fetches for three releases at most, counting installed ones that lack a part" {
+	given 11.8 12.1 12.10 13.0
+	project . 12.4 'profile = minimal' 'components = cublas'
+	expect 0 cudaenv install --no-check
+	FAKE_NVCC_ERROR='kernel.cu(1): error: no such luck' \
+		expect 1 cudaenv run --fix --no-check nvcc -c kernel.cu -o kernel.o
+	same "$(grep -c 'installing CUDA' <<<"$err")" 3
+}
+
 @test "--fix tries a release that the driver supports in full before a newer one" {
 	fake_driver 12040 '89:RTX 4090'
 	project . 11.8 'profile = minimal'

@@ -58,6 +58,10 @@ put_source_for_12() {
 	put host.cc 'std::uint8_t byte;'
 	expect 0 cudaenv run --fix nvcc -w -c host.cc
 	contains "$(<.cudaenv)" 'preinclude = std'
+	pin 12.8
+	put k.cu 'auto now = std::chrono::steady_clock::now();'
+	expect 0 cudaenv run --fix make -sB
+	contains "$(<.cudaenv)" 'preinclude = std'
 	put c.c 'int new;'
 	expect 0 cudaenv exec nvcc -w -c c.c
 }
