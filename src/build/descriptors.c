@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 void descriptors_list(struct descriptors *list)
@@ -15,6 +16,22 @@ void descriptors_list(struct descriptors *list)
 		if (fcntl(fd, F_GETFD) >= 0)
 			*array_push(list) = fd;
 	}
+}
+
+void descriptors_close(int first, int last)
+{
+	/* Linux has this call from 5.9 on. It saves a new process its costly first look into /proc.
+	 */
+#ifdef SYS_close_range
+	if (syscall(SYS_close_range, first, last, 0) == 0)
+		return;
+#endif
+	struct descriptors all = { 0 };
+	descriptors_list(&all);
+	array_each (fd, &all)
+		if (*fd >= first && *fd <= last)
+			close(*fd);
+	free(all.items);
 }
 
 bool descriptor_is_inherited(int fd)

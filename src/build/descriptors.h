@@ -12,6 +12,8 @@ struct descriptors {
 
 /* Adds every open descriptor of this process. The caller frees list->items. */
 void descriptors_list(struct descriptors *list);
+/* Closes those from `first` to `last` that are open. */
+void descriptors_close(int first, int last);
 
 /* Whether a command would get fd: it is open, and is not one that cudaenv opened for itself. */
 bool descriptor_is_inherited(int fd);

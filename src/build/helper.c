@@ -4,69 +4,52 @@
 #include "build/descriptors.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
-/* Fields of /proc/PID/stat, by their numbers in proc(5). */
-enum stat_field {
-	STAT_STATE = 3,
-	STAT_ARGUMENTS_START = 48,
-	STAT_ARGUMENTS_END = 49,
-};
+/* The memory that Linux shows as the command line. */
+static char *title;
+static size_t title_size;
 
-/* Gives the fields from STAT_STATE on. */
-static void read_stat(pid_t pid, struct strlist *fields)
+void helpers_take_title_from(int argc, char **argv)
 {
-	auto_free char *path = xasprintf("/proc/%d/stat", (int)pid);
-	auto_free char *text = fs_read_text(path, 4096);
-	/* The second field is a name in parentheses, which may itself hold any character. */
-	const char *name_end = text ? strrchr(text, ')') : NULL;
-	strlist_words(fields, name_end ? name_end + 1 : NULL, " \n");
+	title = argv[0];
+	title_size = (size_t)(strchr(argv[argc - 1], '\0') + 1 - title);
+}
+
+static void rename_self(const char *name)
+{
+	prctl(PR_SET_NAME, name);
+	memset(title, 0, title_size);
+	snprintf(title, title_size, "%s", name);
 }
 
 bool process_is_going_on(pid_t pid)
 {
-	auto_strlist fields = { 0 };
-	read_stat(pid, &fields);
-	return fields.count && !str_has_word("T t", fields.items[0]);
-}
-
-static uint64_t address_in(const struct strlist *fields, enum stat_field field)
-{
-	size_t index = field - STAT_STATE;
-	uint64_t address = 0;
-	return index < fields->count && str_to_u64(fields->items[index], &address) ? address : 0;
-}
-
-/* Linux shows the memory that holds the arguments as the command line, so that is overwritten. */
-static void rename_self(const char *name)
-{
-	auto_strlist fields = { 0 };
-	prctl(PR_SET_NAME, name);
-	read_stat(getpid(), &fields);
-	uintptr_t first = (uintptr_t)program_invocation_name;
-	uint64_t end = address_in(&fields, STAT_ARGUMENTS_END);
-	if (first < address_in(&fields, STAT_ARGUMENTS_START) || first >= end)
-		return;
-	memset(program_invocation_name, 0, end - first);
-	snprintf(program_invocation_name, end - first, "%s", name);
+	auto_free char *path = xasprintf("/proc/%d/stat", (int)pid);
+	auto_free char *text = fs_read_text(path, 4096);
+	/* The state follows a name in parentheses, which may itself hold any character. */
+	const char *state = str_after(text ? strrchr(text, ')') : NULL, ") ");
+	return state && *state != 'T' && *state != 't';
 }
 
 static void close_all_but(int socket, const int *keep, size_t count)
 {
-	struct descriptors all = { 0 };
-	descriptors_list(&all);
-	array_each (fd, &all) {
-		bool is_kept = *fd == socket;
+	for (int first = 0;;) {
+		int next_kept = socket >= first ? socket : INT_MAX;
 		for (size_t i = 0; i < count; i++)
-			is_kept = is_kept || *fd == keep[i];
-		if (!is_kept)
-			close(*fd);
+			if (keep[i] >= first && keep[i] < next_kept)
+				next_kept = keep[i];
+		if (next_kept > first)
+			descriptors_close(first, next_kept - 1);
+		if (next_kept == INT_MAX)
+			return;
+		first = next_kept + 1;
 	}
-	free(all.items);
 }
 
 bool helper_fork(struct helper *helper, const char *name, const int *keep, size_t count)

@@ -10,6 +10,9 @@ struct helper {
 	int socket; /* to the other side; it keeps messages apart */
 };
 
+/* For main(), before any helper is started: a helper writes its name over these arguments. */
+void helpers_take_title_from(int argc, char **argv);
+
 /* Forks, and returns true in both processes; false, with errno, if it cannot. The helper has every
  * signal blocked, holds no descriptor but its socket and those in `keep`, and ends with _exit().
  *

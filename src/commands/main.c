@@ -1,5 +1,6 @@
 /* The start of cudaenv: finds the command, runs it, and turns its error into a status. */
 #include "activate/preload.h"
+#include "build/helper.h"
 #include "commands/command.h"
 
 #include <dlfcn.h>
@@ -126,6 +127,7 @@ int main(int argc, char **argv)
 {
 	if (argc < 1)
 		return STATUS_USAGE;
+	helpers_take_title_from(argc, argv);
 	see_real_paths();
 	ui_start();
 	auto_error err = { 0 };

@@ -47,6 +47,7 @@ struct walk {
 /* One directory's entries, by their base names. */
 struct contents {
 	struct strlist files, dirs;
+	bool has_readable; /* even if a glance leaves it out of `files` */
 	bool starts_build;
 	bool is_made; /* by a build or an installer, under whatever name */
 	bool is_checkout;
@@ -86,12 +87,14 @@ static void take_entry(struct contents *contents, struct walk *walk, const struc
 		contents->is_checkout = true;
 	if (!is_dir && str_has_word(BUILD_MARKS, base))
 		contents->starts_build = true;
+	const struct kind *kind = is_dir ? NULL : kind_of(walk, dir, base);
+	contents->has_readable = contents->has_readable || kind;
 	if (is_dir)
 		strlist_add(&contents->dirs, base);
-	else if (kind_of(walk, dir, base))
-		strlist_add(&contents->files, base);
-	else
+	else if (!kind)
 		walk->barren.items[dir->region]++;
+	else if (!walk->is_glance || kind->pass == PASS_BUILD)
+		strlist_add(&contents->files, base);
 }
 
 static bool leads_to_focus(const struct walk *walk, const char *name)
@@ -111,7 +114,7 @@ static void read_directory(struct contents *contents, struct walk *walk,
 		return;
 	for (struct dirent *entry; (entry = readdir(stream)) && ++walk->entries < ENTRY_LIMIT;) {
 		take_entry(contents, walk, dir, path, entry);
-		if (may_be_data && !contents->files.count &&
+		if (may_be_data && !contents->has_readable &&
 		    walk->barren.items[dir->region] > BARREN_LIMIT)
 			break;
 	}
@@ -167,7 +170,7 @@ static void list_directory(struct walk *walk, struct directory dir)
 				                 dir.standing };
 	}
 	strlist_each (base, &contents.dirs)
-		enqueue(walk, &dir, base, is_on_the_way || contents.files.count);
+		enqueue(walk, &dir, base, is_on_the_way || contents.has_readable);
 }
 
 void listing_make(struct listing *listing, const char *top, const struct focus *focus,
