@@ -136,6 +136,7 @@ shows_nothing() {
 	shows not-on-search-path 'make: /bin/nvcc: No such file or directory'
 	shows not-on-search-path 'ld: warning: libcuda.so.1, needed by libback.so, not found'
 	shows fixed-path "FileNotFoundError: [Errno 2] No such file or directory: '/usr/local/cuda/bin/nvcc'"
+	shows host-compiler '  The CMAKE_CXX_COMPILER:' '' '    /opt/cuda/bin/g++' '' '  is not a full path to an existing compiler tool.'
 	shows fixed-path '/bin/sh: 1: /site/cuda-9.1/bin/nvcc: not found'
 	shows not-on-search-path 'CMake Error at FindCUDA.cmake:715 (message):' '  Specify CUDA_TOOLKIT_ROOT_DIR'
 	shows not-on-search-path 'a.c:1:10: fatal error: cuda_runtime.h: Datei oder Verzeichnis nicht gefunden'
