@@ -195,43 +195,40 @@ static bool is_kept(const char *rule, const char *text, size_t length, bool is_b
 	return false;
 }
 
-/* The C library's access() would come back to this library. */
-static bool is_absent(const char *text, size_t length)
+/* The errno of looking for a directory at that place, or 0 if one is there. The C library's
+ * access() would come back to this library. */
+static int directory_error(struct detour place)
 {
-	char path[length + 1];
+	char path[detour_size(&place) + 1];
 	int saved = errno;
-	memcpy(path, text, length);
-	path[length] = '\0';
-	bool absent = syscall(SYS_faccessat, AT_FDCWD, path, F_OK) != 0 && errno == ENOENT;
+	detour_text(&place, NULL, path);
+	memcpy(path + detour_size(&place) - 1, "/", sizeof("/"));
+	int error = syscall(SYS_faccessat, AT_FDCWD, path, F_OK) == 0 ? 0 : errno;
 	errno = saved;
-	return absent;
+	return error;
 }
 
-/* A toolkit on the authors' machine, such as /apps/cuda/10.2 or /home/ann/cuda-9.0. It counts only
- * if the directory above it is absent here, so that no program could read or write the path. A
- * project may be about to make such a directory, so its own paths never count. */
+/* A file of a toolkit on the authors' machine, such as /apps/cuda/10.2/bin/nvcc. The directory
+ * above "cuda" must be absent here, so that no program could have read or written that file.
+ * Directories are never redirected, since an install may be about to make them. */
 static struct detour follow_absent(const char *rule, const char *text, size_t length)
 {
 	const char *end = text + length;
-	if (!length || length > PATH_MAX || *text != '/' || find_text(text, length, "/..") ||
-	    find_text(text, length, "/compat"))
+	size_t home_length = strcspn(rule, ":");
+	if (!length || length + home_length >= PATH_MAX || *text != '/' ||
+	    find_text(text, length, "/..") || find_text(text, length, "/compat/"))
 		return (struct detour){ 0 };
-	for (size_t kept; *rule; rule += kept + (rule[kept] == ':')) {
-		kept = strcspn(rule, ":");
-		if (lies_in(text, length, rule, kept))
-			return (struct detour){ 0 };
-	}
 	for (const char *at = text; (at = find_text(at, (size_t)(end - at), "/cuda")); at++) {
 		const char *version = at + strlen("/cuda-");
 		if (version >= end || (version[-1] != '-' && version[-1] != '/'))
 			continue;
-		const char *slash = memchr(version, '/', (size_t)(end - version));
-		const char *rest = slash ? slash : end;
-		if (at > text && is_version(version, (size_t)(rest - version)) &&
-		    is_absent(text, (size_t)(at - text)))
-			return (struct detour){ .rest = rest,
-				                .rest_length = (size_t)(end - rest),
-				                .in_toolkit = true };
+		const char *rest = memchr(version, '/', (size_t)(end - version));
+		if (!rest || !is_version(version, (size_t)(rest - version)))
+			continue;
+		struct detour above = { text, (size_t)(at - text), .rest = "" };
+		struct detour file = { rule, home_length, rest, (size_t)(end - rest), true };
+		if (directory_error(above) == ENOENT && directory_error(file) == ENOTDIR)
+			return file;
 	}
 	return (struct detour){ 0 };
 }

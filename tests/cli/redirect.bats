@@ -27,16 +27,16 @@ within() { cudaenv exec --no-check bash -c "$1"; }
 	expect 1 within 'test -e /usr/local/cuda-9.2'
 }
 
-@test "a toolkit of another machine leads there too, if nothing could be at its path" {
+@test "the files of another machine's toolkit lead there too, and an install to such a path still works" {
 	local path
 	for path in /no/such/cuda-9.2 /no-apps/cuda/10.2.89 /opt/no/hpc_sdk/22.11/cuda/11.8; do
 		contains "$(within "$path/bin/nvcc --version")" V12.4.1
 		same "$(within "cat $path/lib64/libcudart.so")" 12.4.1
 	done
-	for path in /no/such/cuda /no/such/cuda-tools /no/such/cuda-9.2/compat /var/cuda-9.2 "$PWD/build/cuda-9.2"; do
+	for path in /no/such/cuda{,-tools}/bin/nvcc /var/cuda-9.2/bin/nvcc /no/such/cuda-9.2{,/bin,/lib64}; do
 		expect 1 within "test -e $path"
 	done
-	expect 0 within "mkdir -p $SCRATCH/new/cuda-9.2/bin && echo mine >$SCRATCH/new/cuda-9.2/bin/nvcc"
+	expect 0 within "python3 -c 'import os; os.makedirs(\"$SCRATCH/new/cuda-9.2/bin\")' && echo mine >$SCRATCH/new/cuda-9.2/bin/nvcc"
 	same "$(within "cat $SCRATCH/new/cuda-9.2/bin/nvcc")" mine
 
 	project . 12.4
