@@ -20,8 +20,7 @@ void descriptors_list(struct descriptors *list)
 
 void descriptors_close(int first, int last)
 {
-	/* Linux has this call from 5.9 on. It saves a new process its costly first look into /proc.
-	 */
+	/* Linux has this call from 5.9 on. It spares a new process a costly look into /proc. */
 #ifdef SYS_close_range
 	if (syscall(SYS_close_range, first, last, 0) == 0)
 		return;

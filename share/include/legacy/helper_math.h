@@ -89,7 +89,7 @@ CUDAENV_SIZES(CUDAENV_FROM_INT, uint)
 	CUDAENV_FOR_ALL(T, N) \
 	CUDAENV_FUNCTION T##N min(T##N a, T##N b) { return CUDAENV_MAP(T, N, CUDAENV_BINARY, cudaenv_min); } \
 	CUDAENV_FUNCTION T##N max(T##N a, T##N b) { return CUDAENV_MAP(T, N, CUDAENV_BINARY, cudaenv_max); }
-/* The operand of the minus is not const, so that a project's own 'const T &' form is no clash. */
+/* As in the samples, the operand is not const. Projects add a form for 'const T &' themselves. */
 #define CUDAENV_NEGATION(T, N) \
 	CUDAENV_FUNCTION T##N operator-(T##N &a) { return CUDAENV_MAP(T, N, CUDAENV_UNARY, -); }
 #define CUDAENV_FOR_SIGNED(T, N) \
