@@ -74,6 +74,9 @@ static bool write_lines(int target, const char *data, size_t length)
 static size_t copy_once(struct copying *copying)
 {
 	ssize_t got = read(copying->source, copying->chunk, CHUNK);
+	/* Linux can report a terminal's hangup just before the last output arrives. */
+	if (got < 0 && errno == EIO)
+		got = read(copying->source, copying->chunk, CHUNK);
 	if (got < 0 && errno == EAGAIN)
 		return 0;
 	if (got <= 0)

@@ -5,11 +5,6 @@
 load ../lib/common
 load ../lib/advice
 
-# on_terminal ANSWER COMMAND...: at 80 columns; leaves all that it showed in $out.
-on_terminal() {
-	out=$(python3 "$LIB/at_terminal.py" "$@") || :
-}
-
 fits_80_columns() {
 	same "$(awk 'length > 80 && NF > 2' <<<"$out")" ""
 }

@@ -46,14 +46,16 @@ commands() {
 }
 
 @test "colour appears only on a terminal, and not with NO_COLOR" {
-	on_terminal() { python3 -c "import pty; pty.spawn(['cudaenv', 'prefix', '9'])"; }
-	contains "$(TERM=xterm on_terminal)" $'\e[1;31m'
-	lacks "$(TERM=xterm NO_COLOR=1 on_terminal)" $'\e'
+	TERM=xterm on_terminal '' cudaenv prefix 9
+	contains "$out" $'\e[1;31m'
+	TERM=xterm NO_COLOR=1 on_terminal '' cudaenv prefix 9
+	contains "$out" 'error:'
+	lacks "$out" $'\e'
 	lacks "$(TERM=xterm cudaenv prefix 9 2>&1)" $'\e'
 }
 
 @test "a narrow terminal gets whole words and whole commands, and a pipe whole lines" {
-	narrow() { python3 -c "import pty, sys; pty.spawn(['sh', '-c', 'stty cols 40; ' + sys.argv[1]])" "$1" | tr -d '\r'; }
+	narrow() { on_terminal '' sh -c "stty cols 40; $1" && echo "$out"; }
 	same "$(narrow 'CUDAENV_VERSION=9 cudaenv prefix')" "cudaenv: error: CUDA 9 is not installed
   (set by CUDAENV_VERSION)
 cudaenv: hint: run 'cudaenv install 9'"

@@ -155,7 +155,7 @@ manifest["libfabric9"]["license"] = "NVIDIA Driver"'
 
 @test "progress on a terminal shows bytes, rate and time left" {
 	serve "$TEST_FAKE_MIRROR" --rate 400000
-	TERM=xterm expect 0 python3 -c "import pty; pty.spawn(['cudaenv', 'install', '--no-check', '12.4'])"
+	TERM=xterm on_terminal '' cudaenv install --no-check 12.4
 	[[ $out =~ [0-9]+\ k?B\ of\ [0-9]+\ kB,\ [0-9.]+\ k?B/s,\ .*\ left ]] || fail "$out"
 }
 

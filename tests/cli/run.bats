@@ -156,8 +156,13 @@ no_guess() {
 	expect 3 sh -c '{ echo earlier; cudaenv run ./on-stderr; } >log 2>&1'
 	contains "$(tr -d '\0' <log)" 'cudaenv add cufft'
 	mv on-stdout build.sh
-	expect 0 python3 "$LIB/at_terminal.py" '' cudaenv run ./build.sh
+	on_terminal '' cudaenv run ./build.sh
 	contains "$out" 'cudaenv add cufft'
+}
+
+@test "output that arrives just after a terminal's hangup is passed on" {
+	on_terminal '' env FAULT=early-hangup LD_PRELOAD="$HELPERS/faults.so" cudaenv run --no-check echo 'last words'
+	same "$out" 'last words'
 }
 
 @test "what a file held before the command is not explained" {

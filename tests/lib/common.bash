@@ -62,6 +62,11 @@ expect() {
 	[[ $got == "$wanted" ]] || fail "status $got, not $wanted: $*" "stdout: $out" "stderr: $err"
 }
 
+# on_terminal ANSWER COMMAND...: runs it on a terminal of 80 columns, and leaves all that it showed in $out.
+on_terminal() {
+	out=$(python3 "$LIB/at_terminal.py" "$@") || :
+}
+
 same() {
 	[[ $1 == "$2" ]] || fail "expected: $2" "got:      $1"
 }

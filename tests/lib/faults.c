@@ -5,7 +5,8 @@
  *   FAULT=swap                   while a directory named FAULT_DIR is emptied, a link to FAULT_LINK
  *                                takes its place
  *   FAULT=sigpipe                each send() raises SIGPIPE, as TLS does on a closed connection
- * FAULT_LOG names a file that gets one line for each call. */
+ *   FAULT=early-hangup           the first read of a pseudo-terminal says that its writers have
+ * left FAULT_LOG names a file that gets one line for each call. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -91,6 +93,18 @@ int openat(int dir, const char *path, int flags, ...)
 	int fd = open_at(dir, path, flags, args);
 	va_end(args);
 	return fd;
+}
+
+ssize_t read(int fd, void *data, size_t size)
+{
+	static bool done;
+	unsigned number;
+	if (started && !done && is_fault("early-hangup") && ioctl(fd, TIOCGPTN, &number) == 0) {
+		done = true;
+		errno = EIO;
+		return -1;
+	}
+	return syscall(SYS_read, fd, data, size);
 }
 
 ssize_t write(int fd, const void *data, size_t size)

@@ -123,9 +123,7 @@ put_source_for_12() {
 @test "on a terminal, a run that has just written the pin offers to try, and a release is fetched for it" {
 	export CUDAENV_ROOT=$SCRATCH/own CUDAENV_SHARED_ROOTS=
 	put_source_for_12
-	put answer.py 'import os, pty, sys' 'pid, terminal = pty.fork()' 'if not pid: os.execvp("cudaenv", ["cudaenv", "run", "make"])' \
-		'os.write(terminal, b"y\n")' 'try:' '    while True: sys.stdout.buffer.write(os.read(terminal, 999))' 'except OSError: pass'
-	expect 0 python3 answer.py
+	on_terminal y cudaenv run make
 	out=$(tr -s '\r\n ' ' ' <<<"$out")
 	contains "$out" 'try that file with other releases of CUDA? [y/N]'
 	[[ $out =~ installing\ CUDA\ 12.8.1.*to\ fetch,\ [0-9]+\ MB ]] || fail "$out"
