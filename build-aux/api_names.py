@@ -96,12 +96,13 @@ def older_rows(docs: Path) -> list[list[str]]:
     rows = {}
     for page in sorted(docs.glob("*_by_HIP.md")):
         library = "cudnn" if page.name.startswith("CUDNN") else "-"
-        first, last = ((8, 0), (99, 0)) if library == "cudnn" else ((10, 0), (11, 8))
+        first, last = ((8, 0), (99, 0)) if library == "cudnn" else ((7, 5), (11, 8))
         for name, *cells in re.findall(r"^\|`(\w+)`\|([^|]*)\|[^|]*\|[^|]*\|([^|]*)\|", page.read_text(), re.M):
             dates = [tuple(map(int, re.findall(r"\d+", cell)[:2])) for cell in cells]
             added, removed = (".".join(map(str, date)) if first <= date <= last else "-" for date in dates)
             is_cudas = re.match(r"cu|CU|nvrtc|NVRTC|__", name) and not INTERNAL.search(name)
-            if is_cudas and (added, removed) != ("-", "-"):
+            # A build that does not find one of EGL's names has more likely left out their header.
+            if is_cudas and "EGL" not in name.upper() and (added, removed) != ("-", "-"):
                 rows[name] = [name, library, added, removed]
     return [rows[name] for name in sorted(rows)]
 

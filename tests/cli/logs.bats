@@ -52,6 +52,29 @@ shows_nothing() {
 	shows_nothing "nvcc fatal   : Unknown option '-fPIC'" 'k.cu(1): error: identifier "cudaCheck" is undefined'
 }
 
+@test "a name that is older than every toolkit on offer shows that the build read older headers" {
+	shows mixed-toolkits 'k.cu(1): error: identifier "__shfl_down_sync" is undefined'
+	shows mixed-toolkits 'k.cu(1): error: identifier "cudaDeviceGetP2PAttribute" is undefined'
+	# These two only lack an #include, or nvcc.
+	shows_nothing 'k.cu(1): error: identifier "cudaEGLStreamConsumerConnect" is undefined'
+	shows_nothing "a.cc:1:1: error: '__shfl_down_sync' was not declared in this scope"
+}
+
+@test "separate compilation, and code that nvcc generated" {
+	shows device-link "k.cudafe1.cpp:(.text+0x5): undefined reference to \`__cudaRegisterLinkedBinary_ae04_4_k_cu__Z1cv'"
+	shows device-link "link.stub:(.text+0xb2): undefined reference to \`__fatbinwrap_f451_22_cuda_device_runtime_cu_3ecc'"
+	shows device-link "nvlink error   : Undefined reference to '__cudaCDP2LaunchDeviceV2' in 'k.o'"
+	shows_nothing "nvlink error   : Undefined reference to '_Z4minev' in 'k.o'"
+	shows code-for-other-release "/tmp/tmpxft_1-6_k.cudafe1.stub.c:4:9: error: 'tag' does not name a type"
+}
+
+@test "CMake's empty list of targets is not blamed when its test of nvcc has failed" {
+	shows no-target 'CMake Error in CMakeLists.txt:' '  CUDA_ARCHITECTURES is empty for target "k".'
+	shows probe-failed '-- The CUDA compiler identification is unknown' 'CMake Error in CMakeLists.txt:' \
+		'  CUDA_ARCHITECTURES is empty for target "cmTC_1a2b3".'
+	shows probe-failed '  1 error detected in the compilation of "CMakeCUDACompilerId.cu".'
+}
+
 @test "a function whose parameters changed" {
 	shows wrong-release "a.c:1:1: error: too few arguments to function 'cuGetProcAddress_v2'"
 	shows wrong-release 'k.cu(3): error: too many arguments in function call' '  cudaGraphExecUpdate(e, g, &n, &r);'
