@@ -87,7 +87,7 @@ static void blame_default_target(const struct judged_build *build,
 		str_replace(
 		        &cause->message,
 		        xasprintf(
-		                "CMake built %s for its default, sm_%d, and not for %s, and so lacks the newer functions",
+		                "CMake built %s only for sm_%d, as it does when given no target, and not for %s; that target lacks the newer functions",
 		                path_base(failed->sources.items[0]), usual, title));
 		cure_by_retargeting(cause, build, "arch=native");
 		return;

@@ -60,11 +60,24 @@ shows_nothing() {
 	shows_nothing "a.cc:1:1: error: '__shfl_down_sync' was not declared in this scope"
 }
 
-@test "separate compilation, and code that nvcc generated" {
-	shows device-link "k.cudafe1.cpp:(.text+0x5): undefined reference to \`__cudaRegisterLinkedBinary_ae04_4_k_cu__Z1cv'"
-	shows device-link "link.stub:(.text+0xb2): undefined reference to \`__fatbinwrap_f451_22_cuda_device_runtime_cu_3ecc'"
-	shows device-link "nvlink error   : Undefined reference to '__cudaCDP2LaunchDeviceV2' in 'k.o'"
+@test "a link that lacks what nvcc's objects need" {
+	shows link-flags "k.cu:(.text+0x5): undefined reference to \`cudaMalloc'"
+	shows link-flags 'ld: k.cu.o: relocation R_X86_64_32 against .rodata can not be used; recompile with -fPIE'
+	shows_nothing 'ld: own.o: relocation R_X86_64_32 against .rodata can not be used; recompile with -fPIE'
+	shows mixed-toolkits 'nvlink fatal   : Input file' "'libcudadevrt.a:cuda_device_runtime.o' newer than toolkit (124 vs 121)"
+	shows link-flags "k.cudafe1.cpp:(.text+0x5): undefined reference to \`__cudaRegisterLinkedBinary_ae04_4_k_cu__Z1cv'"
+	shows link-flags "link.stub:(.text+0xb2): undefined reference to \`__fatbinwrap_f451_22_cuda_device_runtime_cu_3ecc'"
+	shows link-flags "nvlink error   : Undefined reference to '__cudaCDP2LaunchDeviceV2' in 'k.o'"
 	shows_nothing "nvlink error   : Undefined reference to '_Z4minev' in 'k.o'"
+}
+
+@test "code that this release's compilers or libraries cannot handle" {
+	shows code-for-other-release "nvcc error   : 'cicc' died due to signal 11 (Invalid memory reference)"
+	shows_nothing "nvcc error   : 'cicc' died due to signal 2 (Interrupt)"
+	shows code-for-other-release "ptxas k.ptx, line 9; error   : Feature 'tcgen05' requires PTX ISA .version 8.6 or later"
+	shows code-for-other-release "a.cc:1:1: error: too few arguments to function 'cudnnStatus_t cudnnSetTensor(int)'"
+	shows other-nvcc "nvcc fatal   : redefinition of argument 'std'"
+	shows host-compiler "torch/include/pybind11/detail/../cast.h:45:120: error: expected template-name before '<' token"
 	shows code-for-other-release "/tmp/tmpxft_1-6_k.cudafe1.stub.c:4:9: error: 'tag' does not name a type"
 }
 
@@ -156,6 +169,7 @@ shows_nothing() {
 
 @test "a toolkit that the build does not find" {
 	shows not-on-search-path 'Makefile:2: *** where is CUDA? set CUDA_ROOT.  Stop.'
+	shows not-on-search-path 'Compiler: CMAKE_CUDA_COMPILER-NOTFOUND'
 	shows not-on-search-path 'make: /bin/nvcc: No such file or directory'
 	shows not-on-search-path 'ld: warning: libcuda.so.1, needed by libback.so, not found'
 	shows fixed-path "FileNotFoundError: [Errno 2] No such file or directory: '/usr/local/cuda/bin/nvcc'"
@@ -176,6 +190,11 @@ shows_nothing() {
 	shows no-code-for-gpu 'CUDA error at e.cu:3: invalid device function'
 	shows shadowed-library 'libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1, version libnvJitLink.so.12'
 	shows framework-mismatch 'ValueError: Unknown CUDA arch (8.9) or GPU not supported'
+	shows no-gpu 'docker: could not select device driver "" with capabilities: [[gpu]]'
+	shows host-compiler 'ImportError: k.so: undefined symbol: _ZNSt15__exception_ptr13exception_ptr9_M_addrefEv'
+	shows library-missing 'ImportError: libtorch_cuda.so: cannot open shared object file: No such file or directory'
+	contains "$out" 'import torch first'
+	shows_nothing 'ImportError: libown_cuda.so: cannot open shared object file: No such file or directory'
 	shows_nothing 'CUDA error at e.cu:3: initialization error'
 	fake_driver 11080 70:V100 520.61
 	shows driver-too-old 'CUDA error at e.cu:3: initialization error'

@@ -152,7 +152,7 @@ put_source_for_12() {
 	put k.cu '__global__ void k(double *d) { atomicAdd(d, 1.0); }'
 	put CMakeLists.txt 'cmake_minimum_required(VERSION 3.18)' 'project(x CUDA)' 'add_library(k OBJECT k.cu)'
 	expect 0 cudaenv run --fix sh -c '(cmake -B b -DMINE=kept && cmake --build b) >&2'
-	contains "$err" 'CMake built k.cu for its default, sm_52'
+	contains "$err" 'CMake built k.cu only for sm_52'
 	contains "$(<.cudaenv)" 'arch = native'
 	contains "$(<b/CMakeCache.txt)" 'MINE:UNINITIALIZED=kept'
 	contains "$(python3 "$LIB/gpu_images.py" b/CMakeFiles/k.dir/k.cu.o)" sm_89
