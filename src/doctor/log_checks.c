@@ -20,14 +20,15 @@ static void add_words(struct strbuf *statement, const char *line)
 			strbuf_printf(statement, "%s%s", statement->length ? " " : "", word);
 }
 
-/* A compiler's complaints are about the code, unless the code itself makes them. The loader's are
- * about one library, whose name may have "cuda" in it. */
+/* A compiler's complaints are about the code, unless the code itself makes them. Those of nvcc
+ * itself are about its arguments, and the loader's about a file that may have "cuda" in its name.
+ */
 static bool stops_build(const char *line)
 {
 	bool is_compilers = str_matches("*:[0-9]*:?*error:* *([0-9]*):?*error*", line);
 	return strlen(line) < LONGEST_STATEMENT && words_have(WORDS_STOP, line) &&
 	       !str_matches("make*:?\\*\\*\\** gmake*:?\\*\\*\\** *raise?* *wheel*", line) &&
-	       !strstr(line, "cannot open shared object file") &&
+	       !strstr(line, "nvcc fatal") && !strstr(line, "cannot open shared object file") &&
 	       (!is_compilers ||
 	        str_matches("*#error* *static?assert* meson.build* */meson.build*", line));
 }

@@ -53,6 +53,7 @@ void follow_driver(struct inquiry *inquiry, const char *subject)
 void follow_mixed_libraries(struct inquiry *inquiry, const char *subject)
 {
 	if (cuda_library(subject) && !findings_get(inquiry->out, "shadowed-library") &&
+	    !findings_get(inquiry->out, "library-missing") &&
 	    !leads_have(inquiry->leads, LEAD_UNSEARCHED_ENVIRONMENT))
 		finding_fix(
 		        conclude(inquiry, "shadowed-library",

@@ -62,6 +62,13 @@ shows_nothing() {
 
 @test "a link that lacks what nvcc's objects need" {
 	shows link-flags "k.cu:(.text+0x5): undefined reference to \`cudaMalloc'"
+	shows link-flags "ld: k.o: undefined reference to symbol 'cublasGetStream_v2'"
+	shows link-flags "a.c:(.text+0x5): undefined reference to \`cuInit'"
+	shows_nothing "a.c:(.text+0x5): undefined reference to \`cudaOwnKernel'" "a.c: undefined reference to \`curl_easy_init'"
+	shows library-missing 'ld: warning: libnvrtc.so.11.2, needed by libown.so, not found (try using -rpath)' \
+		"ld: libown.so: undefined reference to \`nvrtcGetPTX@libnvrtc.so.11.2'"
+	shows library-missing 'ld: cannot find -lnvcuvid'
+	shows fixed-path "make: *** No rule to make target '/usr/lib/libcublas.so', needed by 'a'.  Stop."
 	shows link-flags 'ld: k.cu.o: relocation R_X86_64_32 against .rodata can not be used; recompile with -fPIE'
 	shows_nothing 'ld: own.o: relocation R_X86_64_32 against .rodata can not be used; recompile with -fPIE'
 	shows mixed-toolkits 'nvlink fatal   : Input file' "'libcudadevrt.a:cuda_device_runtime.o' newer than toolkit (124 vs 121)"
@@ -76,6 +83,9 @@ shows_nothing() {
 	shows_nothing "nvcc error   : 'cicc' died due to signal 2 (Interrupt)"
 	shows code-for-other-release "ptxas k.ptx, line 9; error   : Feature 'tcgen05' requires PTX ISA .version 8.6 or later"
 	shows code-for-other-release "a.cc:1:1: error: too few arguments to function 'cudnnStatus_t cudnnSetTensor(int)'"
+	shows code-for-other-release '/t/include/cuda_fp16.hpp(274): error: expected a ";"'
+	shows_nothing 'nvcc fatal   : A single input file is required for a non-link phase when an outputfile is specified'
+	shows host-compiler 'Error launching CUDA compiler' 'cc1plus: error while loading shared libraries: libmpfr.so.4: cannot open'
 	shows other-nvcc "nvcc fatal   : redefinition of argument 'std'"
 	shows host-compiler "torch/include/pybind11/detail/../cast.h:45:120: error: expected template-name before '<' token"
 	shows code-for-other-release "/tmp/tmpxft_1-6_k.cudafe1.stub.c:4:9: error: 'tag' does not name a type"
@@ -190,6 +200,9 @@ shows_nothing() {
 	shows no-code-for-gpu 'CUDA error at e.cu:3: invalid device function'
 	shows shadowed-library 'libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1, version libnvJitLink.so.12'
 	shows framework-mismatch 'ValueError: Unknown CUDA arch (8.9) or GPU not supported'
+	shows framework-mismatch 'An NVIDIA GPU may be present on this machine, but a CUDA-enabled jaxlib is not installed.'
+	shows library-missing 'Cannot dlopen some GPU libraries.'
+	shows libdevice-not-found "Can't find ptxas binary in ./bin"
 	shows no-gpu 'docker: could not select device driver "" with capabilities: [[gpu]]'
 	shows host-compiler 'ImportError: k.so: undefined symbol: _ZNSt15__exception_ptr13exception_ptr9_M_addrefEv'
 	shows library-missing 'ImportError: libtorch_cuda.so: cannot open shared object file: No such file or directory'
