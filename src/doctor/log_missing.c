@@ -208,7 +208,7 @@ void follow_link(struct inquiry *inquiry, const char *subject)
 void follow_package(struct inquiry *inquiry, const char *subject)
 {
 	auto_free char *name = str_lower(xstrdup(subject));
-	note_if_missing(inquiry, part_of_cmake_package(name));
+	note_if_missing(inquiry, str_or(part_of_cmake_package(name), part_of_link_name(name)));
 }
 
 void follow_program(struct inquiry *inquiry, const char *subject)

@@ -86,6 +86,7 @@ shows_nothing() {
 	shows code-for-other-release '/t/include/cuda_fp16.hpp(274): error: expected a ";"'
 	shows_nothing 'nvcc fatal   : A single input file is required for a non-link phase when an outputfile is specified'
 	shows host-compiler 'Error launching CUDA compiler' 'cc1plus: error while loading shared libraries: libmpfr.so.4: cannot open'
+	shows host-compiler '/usr/lib/gcc/x86_64-linux-gnu/6/include/avx512fintrin.h(92): error: incompatible argument'
 	shows other-nvcc "nvcc fatal   : redefinition of argument 'std'"
 	shows host-compiler "torch/include/pybind11/detail/../cast.h:45:120: error: expected template-name before '<' token"
 	shows code-for-other-release "/tmp/tmpxft_1-6_k.cudafe1.stub.c:4:9: error: 'tag' does not name a type"
@@ -188,6 +189,11 @@ shows_nothing() {
 	shows not-on-search-path 'CMake Error at FindCUDA.cmake:715 (message):' '  Specify CUDA_TOOLKIT_ROOT_DIR'
 	shows not-on-search-path 'a.c:1:10: fatal error: cuda_runtime.h: Datei oder Verzeichnis nicht gefunden'
 	shows missing-component 'ld: cannot find -lcublas'
+	local unset='CMake Error: The following variables are used in this project, but they are set to NOTFOUND.'
+	shows missing-component "$unset" CUFFT_LIB
+	# The hints above have installed cuBLAS.
+	shows not-on-search-path "$unset" CUBLASLT_LIB
+	shows_nothing "$unset" CURL_LIBRARY
 	shows missing-component 'a.cu:1:10: fatal error: nvjpeg.h: No such file or directory'
 	same "$(json "j['findings'][0]['remedy']")" '[]'
 	pin 12.1 'redirect = true' 'search_path = true'
@@ -203,6 +209,7 @@ shows_nothing() {
 	shows framework-mismatch 'An NVIDIA GPU may be present on this machine, but a CUDA-enabled jaxlib is not installed.'
 	shows library-missing 'Cannot dlopen some GPU libraries.'
 	shows libdevice-not-found "Can't find ptxas binary in ./bin"
+	shows no-code-for-gpu 'compute capability mismatch for device 0'
 	shows no-gpu 'docker: could not select device driver "" with capabilities: [[gpu]]'
 	shows host-compiler 'ImportError: k.so: undefined symbol: _ZNSt15__exception_ptr13exception_ptr9_M_addrefEv'
 	shows library-missing 'ImportError: libtorch_cuda.so: cannot open shared object file: No such file or directory'
