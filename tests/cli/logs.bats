@@ -231,6 +231,18 @@ shows_nothing() {
 	shows library-missing 'x.so: undefined symbol: cuTensorMapEncodeTiled'
 }
 
+@test "the messages of the runtime, nvcc and CMake that are about the set-up" {
+	shows driver-failed 'RuntimeError: CUDA driver initialization failed, you might not have a CUDA gpu.'
+	shows driver-failed "CUDA error: device doesn't have valid Grid license"
+	shows no-gpu 'CUDA error: CUDA-capable device(s) is/are busy or unavailable'
+	shows_nothing 'the server is busy or unavailable'
+	shows host-compiler "nvcc fatal   : The version ('3.5') of the host compiler ('clang') is not supported"
+	shows bad-target 'nvcc fatal   : Cannot compile in the 32-bit mode when the host compiler targets aarch64.'
+	shows bad-target '  CMAKE_CUDA_ARCHITECTURES:' '' '    8.6' '' '  is not one of the following:'
+	shows library-failed '/t/lib64/libnppial.so: file not recognized: file format not recognized'
+	shows_nothing '/usr/lib/libcurl.so: file not recognized: file format not recognized'
+}
+
 @test "each cause that failures.tsv names is in causes.tsv, and its hint is a command that runs" {
 	local tables=$TEST_SOURCE/share/tables words
 	same "$(grep -v '^#' "$tables/failures.tsv" | cut -f5 | grep -vx -- - | sort -u)" \
