@@ -210,6 +210,7 @@ shows_nothing() {
 	shows library-missing 'Cannot dlopen some GPU libraries.'
 	shows libdevice-not-found "Can't find ptxas binary in ./bin"
 	shows no-code-for-gpu 'compute capability mismatch for device 0'
+	shows host-compiler '  File "triton/runtime/build.py", line 32' 'RuntimeError: Failed to find C compiler.'
 	shows no-gpu 'docker: could not select device driver "" with capabilities: [[gpu]]'
 	shows host-compiler 'ImportError: k.so: undefined symbol: _ZNSt15__exception_ptr13exception_ptr9_M_addrefEv'
 	shows library-missing 'ImportError: libtorch_cuda.so: cannot open shared object file: No such file or directory'
@@ -229,6 +230,12 @@ shows_nothing() {
 	shows shadowed-library 'Could not load library libcudnn.so.8. Error: libnvrtc.so: undefined symbol: nvrtcGetCUBIN'
 	shows driver-too-old 'x.so: undefined symbol: cuStreamGetDevice'
 	shows library-missing 'x.so: undefined symbol: cuTensorMapEncodeTiled'
+}
+
+@test "a toolkit's path that does not exist is explained where no project applies" {
+	rm .cudaenv
+	shows no-toolkit 'Include dir /usr/local/cuda/include does not exist.'
+	PATH=$ROOT/versions/12.1.1/bin:$PATH shows fixed-path 'Include dir /usr/local/cuda/include does not exist.'
 }
 
 @test "the messages of the runtime, nvcc and CMake that are about the set-up" {
