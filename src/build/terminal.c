@@ -155,13 +155,16 @@ static bool has_only_stand_in(const struct terminal *terminal, const char *pid)
 	return writes_to_it;
 }
 
-/* POSIX has 'more' read its keys from stderr, even when stdin is a terminal. */
+/* POSIX has 'more' read its keys from stderr, even when stdin is a terminal. It counts only
+ * while it sleeps: some versions first wait for a key on stdin, and a busy one may not have looked
+ * there yet. */
 static bool is_more_on_stand_in(const struct terminal *terminal, const char *pid)
 {
-	auto_free char *comm = xasprintf("/proc/%s/comm", pid);
+	auto_free char *stat = xasprintf("/proc/%s/stat", pid);
+	auto_free char *asleep = xasprintf("%s (more) S ", pid);
 	auto_free char *link = xasprintf("/proc/%s/fd/%d", pid, STDERR_FILENO);
 	auto_free char *file = path_read_link(link);
-	return str_eq(file, ptsname(terminal->master)) && fs_starts_with(comm, "more\n");
+	return str_eq(file, ptsname(terminal->master)) && fs_starts_with(stat, asleep);
 }
 
 /* A program that waits in poll() cannot be seen to wait, as with 'git log | more'. It is known by

@@ -13,11 +13,14 @@ def main(screen):
 exit(curses.wrapper(main))"""
 
 POLLING_MORE = f"""#!{sys.executable}
-import os, select, termios, tty
+import os, select, sys, termios, time, tty
 modes = termios.tcgetattr(2)
 tty.setcbreak(2)
 print("waiting", flush=True)
-select.select([2], [], [])
+busy_until = time.monotonic() + float(sys.argv[2])
+while time.monotonic() < busy_until:
+    pass
+select.select([int(sys.argv[1])], [], [])
 key = os.read(2, 1)
 termios.tcsetattr(2, termios.TCSANOW, modes)
 exit(key[0])"""
@@ -43,17 +46,27 @@ def pagers(way):
     return [turn_and_quit(page(way, pager)) for pager in ("less long", "cat long | less", "more long", "cat long | more")]
 
 
-@scenario((ord("k"), True))
-def more_that_polls_stderr_beside_stdin(way):
-    """As util-linux 2.42's does, whichever is installed here."""
+def give_key_to_more(way, polled_descriptor, busy_seconds):
     with open("more", "w") as file:
         file.write(POLLING_MORE)
     os.chmod("more", 0o755)
     terminal = Terminal(way)
-    terminal.enter("$W ./more")
+    terminal.enter(f"$W ./more {polled_descriptor} {busy_seconds}")
     terminal.see("waiting")
     terminal.type("k")
     return terminal.outcome()
+
+
+@scenario((ord("k"), True))
+def more_that_polls_stderr_beside_stdin(way):
+    """As util-linux 2.42's does, whichever is installed here."""
+    return give_key_to_more(way, 2, 0)
+
+
+@scenario((ord("k"), True))
+def busy_more_that_polls_stdin_and_reads_stderr(way):
+    """As util-linux 2.38's does, with a key that is typed before it is ready."""
+    return give_key_to_more(way, 0, 0.5)
 
 
 @scenario(((148, True), (0, True)))
