@@ -6,9 +6,11 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <time.h>
 
 enum {
-	RETRY_MS = 50
+	RETRY_MS = 50,
+	SPIN_MS = 10, /* far more processor time than 'more' needs for a page */
 };
 
 bool terminal_is_anothers(int fd)
@@ -47,8 +49,8 @@ bool terminal_open(struct terminal *terminal, int real)
 	}
 	if (tcsetattr(slave, TCSANOW, &mode) != 0 || tcgetattr(slave, &mode) != 0)
 		return false;
-	*terminal =
-	        (struct terminal){ real, fd_steal(&master), fd_steal(&slave), mode, mode, false };
+	*terminal = (struct terminal){ real, fd_steal(&master), fd_steal(&slave), mode, mode, false,
+		                       0 };
 	copy_size(terminal);
 	return true;
 }
@@ -155,21 +157,32 @@ static bool has_only_stand_in(const struct terminal *terminal, const char *pid)
 	return writes_to_it;
 }
 
-/* POSIX has 'more' read its keys from stderr, even when stdin is a terminal. It counts only
- * while it sleeps: some versions first wait for a key on stdin, and a busy one may not have looked
- * there yet. */
+/* POSIX has 'more' read its keys from stderr, even when stdin is a terminal. */
 static bool is_more_on_stand_in(const struct terminal *terminal, const char *pid)
 {
-	auto_free char *stat = xasprintf("/proc/%s/stat", pid);
-	auto_free char *asleep = xasprintf("%s (more) S ", pid);
+	auto_free char *comm = xasprintf("/proc/%s/comm", pid);
 	auto_free char *link = xasprintf("/proc/%s/fd/%d", pid, STDERR_FILENO);
 	auto_free char *file = path_read_link(link);
-	return str_eq(file, ptsname(terminal->master)) && fs_starts_with(stat, asleep);
+	return str_eq(file, ptsname(terminal->master)) && fs_starts_with(comm, "more\n");
+}
+
+/* While a key waits on stdin, a newer 'more' spins until the key reaches stderr. An older one must
+ * see the key on stdin before it reads stderr, and on a loaded machine it may not have run yet. */
+static bool has_spun(struct terminal *terminal, pid_t pid)
+{
+	clockid_t clock;
+	struct timespec used;
+	if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+		return false;
+	long used_ms = used.tv_sec * 1000 + used.tv_nsec / 1000000;
+	if (!terminal->spun_at_ms)
+		terminal->spun_at_ms = used_ms + SPIN_MS;
+	return used_ms >= terminal->spun_at_ms;
 }
 
 /* A program that waits in poll() cannot be seen to wait, as with 'git log | more'. It is known by
  * this: single keys were asked for on the stand-in, and it gets them from nowhere else. */
-static bool is_being_polled(const struct terminal *terminal)
+static bool is_being_polled(struct terminal *terminal)
 {
 	if (terminal->copied.c_lflag & ICANON)
 		return false;
@@ -179,7 +192,8 @@ static bool is_being_polled(const struct terminal *terminal)
 	strlist_each (name, &names) {
 		pid_t pid = str_to_int(name);
 		if (pid && getpgid(pid) == foreground &&
-		    (has_only_stand_in(terminal, name) || is_more_on_stand_in(terminal, name)))
+		    (has_only_stand_in(terminal, name) ||
+		     (is_more_on_stand_in(terminal, name) && has_spun(terminal, pid))))
 			return true;
 	}
 	return false;
@@ -217,6 +231,8 @@ static void offer_keys(struct terminal *terminal)
 		are_waiting = false;
 	}
 	terminal->keys_were_waiting = are_waiting;
+	if (!are_waiting)
+		terminal->spun_at_ms = 0;
 }
 
 static bool stops_background_writers(const struct terminal *terminal)

@@ -17,10 +17,12 @@ import os, select, sys, termios, time, tty
 modes = termios.tcgetattr(2)
 tty.setcbreak(2)
 print("waiting", flush=True)
-busy_until = time.monotonic() + float(sys.argv[2])
-while time.monotonic() < busy_until:
-    pass
-select.select([int(sys.argv[1])], [], [])
+if sys.argv[1] == "new":
+    while 2 not in select.select([0, 2], [], [])[0]:
+        pass
+else:
+    time.sleep(0.5)
+    select.select([0], [], [])
 key = os.read(2, 1)
 termios.tcsetattr(2, termios.TCSANOW, modes)
 exit(key[0])"""
@@ -46,12 +48,12 @@ def pagers(way):
     return [turn_and_quit(page(way, pager)) for pager in ("less long", "cat long | less", "more long", "cat long | more")]
 
 
-def give_key_to_more(way, polled_descriptor, busy_seconds):
+def give_key_to_more(way, version):
     with open("more", "w") as file:
         file.write(POLLING_MORE)
     os.chmod("more", 0o755)
     terminal = Terminal(way)
-    terminal.enter(f"$W ./more {polled_descriptor} {busy_seconds}")
+    terminal.enter(f"$W ./more {version}")
     terminal.see("waiting")
     terminal.type("k")
     return terminal.outcome()
@@ -60,13 +62,13 @@ def give_key_to_more(way, polled_descriptor, busy_seconds):
 @scenario((ord("k"), True))
 def more_that_polls_stderr_beside_stdin(way):
     """As util-linux 2.42's does, whichever is installed here."""
-    return give_key_to_more(way, 2, 0)
+    return give_key_to_more(way, "new")
 
 
 @scenario((ord("k"), True))
-def busy_more_that_polls_stdin_and_reads_stderr(way):
+def late_more_that_polls_stdin_and_reads_stderr(way):
     """As util-linux 2.38's does, with a key that is typed before it is ready."""
-    return give_key_to_more(way, 0, 0.5)
+    return give_key_to_more(way, "old")
 
 
 @scenario(((148, True), (0, True)))
