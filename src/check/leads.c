@@ -55,6 +55,9 @@ char *output_as_plain_text(const char *output, size_t length)
 static void add(struct leads *leads, const struct failure *row, const char *subject, size_t length)
 {
 	auto_free char *text = xstrndup(subject, length);
+	/* A message may quote the subject, and users paste messages into shells. */
+	for (char *at = text; (at = strpbrk(at, "\n\033$;`'\""));)
+		*at = '?';
 	enum lead_kind kind = kind_named(row->lead);
 	array_each (lead, leads) {
 		if (lead->kind != kind || kind == LEAD_TEXT || !str_eq(lead->subject, text))

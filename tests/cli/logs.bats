@@ -238,6 +238,11 @@ shows_nothing() {
 	PATH=$ROOT/versions/12.1.1/bin:$PATH shows fixed-path 'Include dir /usr/local/cuda/include does not exist.'
 }
 
+@test "a finding quotes none of a log's characters that a shell would act on" {
+	shows bad-target "nvcc fatal   : Unsupported gpu architecture 'compute_80;\$(id)'"
+	contains "$(json "j['findings'][0]['message']")" 'compute_80??(id)'
+}
+
 @test "the messages of the runtime, nvcc and CMake that are about the set-up" {
 	shows driver-failed 'RuntimeError: CUDA driver initialization failed, you might not have a CUDA gpu.'
 	shows driver-failed "CUDA error: device doesn't have valid Grid license"
