@@ -15,8 +15,8 @@ struct terminal {
 	struct termios initial; /* the stand-in's modes at the start */
 	struct termios copied;  /* and when they were last copied to the real terminal */
 	bool keys_were_waiting; /* at the last look, and nobody has read them */
-	long spun_at_ms; /* the processor time at which 'more' counts as spinning; 0 if not yet set
-	                  */
+	/* The processor time at which 'more' counts as spinning; 0 until a key waits for it. */
+	long spun_at_ms;
 };
 
 /* Opens a stand-in for `real`. The caller closes master and slave. */

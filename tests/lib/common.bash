@@ -64,7 +64,7 @@ expect() {
 
 # on_terminal ANSWER COMMAND...: runs it on a terminal of 80 columns, and leaves all that it showed in $out.
 on_terminal() {
-	out=$(python3 "$LIB/at_terminal.py" "$@") || :
+	out=$(python3 "$LIB/at_terminal.py" "$@")
 }
 
 same() {

@@ -5,8 +5,8 @@
  *   FAULT=swap                   while a directory named FAULT_DIR is emptied, a link to FAULT_LINK
  *                                takes its place
  *   FAULT=sigpipe                each send() raises SIGPIPE, as TLS does on a closed connection
- *   FAULT=early-hangup           the first read of a pseudo-terminal says that its writers have
- * left FAULT_LOG names a file that gets one line for each call. */
+ *   FAULT=early-hangup           the first read of a pseudo-terminal reports a hangup
+ * FAULT_LOG names a file that gets one line for each call. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
