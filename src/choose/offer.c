@@ -38,6 +38,30 @@ static void offer_search_release(struct offer_search *search)
 	strlist_release(&search->stunted);
 }
 
+static bool has_library(struct offer_search *search, const char *name, struct version release)
+{
+	auto_components found = { 0 };
+	/* Any other failure is met again, and reported, when the library is installed. */
+	auto_error why = { 0 };
+	struct wanted_library latest = { name, .version = spec_of("latest") };
+	return sources_library(&search->query, search->sources, &latest, release, &found, &why) ||
+	       why.kind != ERROR_ABSENT;
+}
+
+/* Libraries follow a new major version of CUDA late. libraries_load() asks for the others. */
+static bool has_wanted_libraries(struct offer_search *search, const struct wants *wants,
+                                 struct version release)
+{
+	array_each (want, wants) {
+		bool is_fetched =
+		        !want->is_lent && is_library(want->name) && library_named(want->name)->ask;
+		if (is_fetched && !library_named(want->name)->rebuilt &&
+		    !has_library(search, want->name, release))
+			return false;
+	}
+	return true;
+}
+
 static bool has_wanted_parts(struct offer_search *search, enum source_id source,
                              const struct wants *wants, const char *release)
 {
@@ -49,7 +73,11 @@ static bool has_wanted_parts(struct offer_search *search, enum source_id source,
 		if (!want->is_lent && !want->needed_by && !is_library(want->name))
 			strlist_add(&request.parts, want->name);
 	/* Asking conda takes seconds, and it has every part of what it lists. */
-	return !request.parts.count || source == SOURCE_CONDA ||
+	if (source == SOURCE_CONDA)
+		return true;
+	if (!has_wanted_libraries(search, wants, version_of(release)))
+		return false;
+	return !request.parts.count ||
 	       sources_toolkit(&search->query, sources_chosen(search->query.settings, source),
 	                       &request, &recipe, &why) ||
 	       why.kind != ERROR_ABSENT;
@@ -71,7 +99,7 @@ static void find_stunted(struct offer_search *search)
 		bool lacks_one = false;
 		wants_list(&wants, search->needs, toolkit->version);
 		array_each (want, &wants)
-			if (!is_library(want->name) && !toolkit_has_part(toolkit, want->name))
+			if (!toolkit_has_part_or_library(toolkit, want->name))
 				lacks_one = true;
 		if (lacks_one && is_extensible(search->query.settings, toolkit) &&
 		    !has_wanted_parts(search, toolkit->record.source, &wants, release))
@@ -85,18 +113,10 @@ static void find_stunted(struct offer_search *search)
 static bool libraries_load(struct offer_search *search, const struct wants *wants,
                            struct version release)
 {
-	array_each (want, wants) {
-		auto_components found = { 0 };
-		/* Any other failure is met again, and reported, when the library is installed. */
-		auto_error why = { 0 };
-		if (want->is_lent || !is_library(want->name) || !library_named(want->name)->rebuilt)
-			continue;
-		struct wanted_library latest = { want->name, .version = spec_of("latest") };
-		if (!sources_library(&search->query, search->sources, &latest, release, &found,
-		                     &why) &&
-		    why.kind == ERROR_ABSENT)
+	array_each (want, wants)
+		if (!want->is_lent && is_library(want->name) &&
+		    library_named(want->name)->rebuilt && !has_library(search, want->name, release))
 			return false;
-	}
 	return true;
 }
 
@@ -201,7 +221,8 @@ static bool offers_parts(const struct settings *settings, enum source_id source,
 {
 	CLEANUP(offer_search_release)
 	struct offer_search search = { .query = { .settings = settings,
-		                                  .platform = host_platform(settings) } };
+		                                  .platform = host_platform(settings) },
+		                       .sources = settings->sources };
 	auto_wants wants = { 0 };
 	strlist_each (part, parts)
 		array_push(&wants)->name = part;

@@ -106,7 +106,8 @@ static void read_pass(struct scan *scan, enum pass pass, size_t *sources, size_t
 		                   scan->reading.has_cuda_build &&
 		                   !strlist_has(&scan->focus.files, listed->name);
 		bool is_other_system = scan->focus.is_cmake &&
-		                       (listed->read == read_make || listed->read == read_shell);
+		                       (listed->read == read_make || listed->read == read_shell ||
+		                        listed->read == read_setup_py);
 		if (listed->pass != pass || is_sideline || is_other_system)
 			continue;
 		if (scan->bytes > TOTAL_LIMIT || (pass >= PASS_CUDA && ++*sources > SOURCE_LIMIT))

@@ -97,6 +97,13 @@ bool toolkit_has_part(const struct toolkit *toolkit, const char *part)
 	return row && has_marker(toolkit, row);
 }
 
+bool toolkit_has_part_or_library(const struct toolkit *toolkit, const char *name)
+{
+	if (is_library(name))
+		return identity_library(&toolkit->identity, name).count > 0;
+	return toolkit_has_part(toolkit, name);
+}
+
 bool toolkit_has_parts(const struct toolkit *toolkit, const struct request *request)
 {
 	strlist_each (part, &request->parts)

@@ -50,6 +50,7 @@ bool toolkit_is_installed(const struct toolkit *toolkit);
 const char *toolkit_origin(const struct toolkit *toolkit);
 /* By its record or, if cudaenv did not choose its parts, by its files. */
 bool toolkit_has_part(const struct toolkit *toolkit, const char *part);
+bool toolkit_has_part_or_library(const struct toolkit *toolkit, const char *name);
 /* Whether it has the request's profile and parts. */
 bool toolkit_has_parts(const struct toolkit *toolkit, const struct request *request);
 /* The path of one of its programs. If it has none, the error says how to add it. */

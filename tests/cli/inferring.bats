@@ -157,6 +157,26 @@ headers() {
 	contains "$err" 'CUDA 12.4: '
 }
 
+@test "a release is passed over if the source has no build of the project's library for it" {
+	own_mirror
+	python3 "$LIB/fake_mirror.py" cudnn "$CUDAENV_MIRROR" 9.12.0 12
+	put Makefile 'LIBS = -lcudnn' 'all:' $'\t@test -e $$CUDA_HOME/include/cudnn.h && echo $$CUDAENV_ACTIVE'
+	expect 0 cudaenv run make
+	[[ $out == 12.10.0* ]] || fail "not 12.10: $out"
+	project . 13.0 'profile = minimal'
+	put build.sh 'test -e "$CUDA_HOME/include/cudnn.h" && exit' 'echo "a.cu:1:10: fatal error: cudnn.h: No such file or directory" >&2; exit 1'
+	expect 0 cudaenv run --fix sh build.sh
+	contains "$(<.cudaenv)" 12.10
+}
+
+@test "a cmake command is not bound by the PyTorch of a setup.py beside it" {
+	rm Makefile
+	put CMakeLists.txt 'project(x CUDA)'
+	put setup.py 'from torch.utils.cpp_extension import CUDAExtension'
+	expect 0 cudaenv run sh -c 'true cmake -B build'
+	same "$(settings)" 'version = 13.0|profile = minimal|retarget = true|'
+}
+
 @test "--fix changes the release if the pinned one's source lacks a part that the build needs" {
 	given 12.10
 	edit_release 12.10.0 'del manifest["libcufft"]'

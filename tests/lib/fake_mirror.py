@@ -2,6 +2,7 @@
 
     fake_mirror.py standard DIR           the releases and libraries that most tests use
     fake_mirror.py release DIR VERSION    one more release
+    fake_mirror.py cudnn DIR VERSION MAJOR...  a cuDNN, with builds for those majors of CUDA
     fake_mirror.py edit DIR VERSION CODE  runs Python with `release`, `manifest` and `replace()`; saves
 """
 import hashlib
@@ -157,6 +158,8 @@ def main(action, directory, *rest):
         for label, majors in (("8.9.6", (11, 12)), ("8.9.7", (11, 12)), ("9.12.0", (12, 13))):
             add_cudnn(top, label, majors)
         add_others(top)
+    elif action == "cudnn":
+        add_cudnn(top, rest[0], [int(major) for major in rest[1:]])
     else:
         {"release": add_release, "edit": edit}[action](top, *rest)
 
