@@ -2,6 +2,8 @@
  * code of that time therefore leaves out. */
 #ifdef __cplusplus
 #include <algorithm>
+#include <cfloat>
+#include <climits>
 #include <cstddef>
 #include <cstring>
 #include <ctime>

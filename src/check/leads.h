@@ -16,6 +16,7 @@
 	LEAD(LEAD_MISSING_NVCC, "missing-nvcc") \
 	LEAD(LEAD_HOME_VARIABLE, "home-variable") \
 	LEAD(LEAD_IN_CUDA_FILE, "in-cuda-file") \
+	LEAD(LEAD_TORN_TOOLKIT, "torn-toolkit") \
 	LEAD(LEAD_IN_TORCH_HEADER, "in-torch-header") \
 	LEAD(LEAD_HEADER, "header") \
 	LEAD(LEAD_LINK, "link") \

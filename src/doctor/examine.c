@@ -115,6 +115,13 @@ void cure_missing_library(struct finding *finding, const struct settings *settin
 	}
 	auto_free char *version = releases_having(soname, likely_major);
 	struct spec fitting = spec_of(str_or(version, "latest"));
+	if (major_of(soname) &&
+	    major_of(soname) < version_of(releases_table()->items[0].name).part[0]) {
+		finding_fix(finding,
+		            "no source has CUDA %s; take a build of the program for a newer CUDA",
+		            version);
+		return;
+	}
 	const char *number = str_eq(part, "cudnn") ? strstr(soname, ".so.") : NULL;
 	auto_free char *item =
 	        number ? xasprintf("%s@%u", part, version_of(number + strlen(".so.")).part[0])

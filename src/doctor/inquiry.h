@@ -35,6 +35,9 @@ void need_release(struct inquiry *inquiry, struct spec allowed, const char *form
 
 /* Adds the finding of that row of causes.tsv, unless one with its code is there. */
 void state_cause(struct inquiry *inquiry, const char *name, const char *subject);
+/* Notes that the build needs a part or library, if the toolkit lacks it. Returns whether it does.
+ */
+bool note_if_missing(struct inquiry *inquiry, const char *part);
 void blame_no_toolkit(struct inquiry *inquiry);
 /* For a build that does not find the toolkit or, unless that is NULL, one part or library of it. */
 void blame_not_found(struct inquiry *inquiry, const char *part);

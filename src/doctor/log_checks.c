@@ -20,17 +20,23 @@ static void add_words(struct strbuf *statement, const char *line)
 			strbuf_printf(statement, "%s%s", statement->length ? " " : "", word);
 }
 
-/* A compiler's complaints are about the code, unless the code itself makes them. Those of nvcc
- * itself are about its arguments, and the loader's about a file that may have "cuda" in its name.
- */
-static bool stops_build(const char *line)
+/* A compiler's complaints are about the code, unless the code itself makes them. */
+static bool is_own_statement(const char *line)
 {
 	bool is_compilers = str_matches("*:[0-9]*:?*error:* *([0-9]*):?*error*", line);
-	return strlen(line) < LONGEST_STATEMENT && words_have(WORDS_STOP, line) &&
-	       !str_matches("make*:?\\*\\*\\** gmake*:?\\*\\*\\** *raise?* *wheel*", line) &&
-	       !strstr(line, "nvcc fatal") && !strstr(line, "cannot open shared object file") &&
+	return strlen(line) < LONGEST_STATEMENT && !words_have(WORDS_TOOL_COMPLAINT, line) &&
 	       (!is_compilers ||
 	        str_matches("*#error* *static?assert* meson.build* */meson.build*", line));
+}
+
+static bool speaks_of_cuda(const char *statement)
+{
+	auto_strlist words = { 0 };
+	strlist_words(&words, statement, WORD_SEPARATORS "0123456789");
+	strlist_each (word, &words)
+		if (words_have(WORDS_CUDA_WORD, word))
+			return true;
+	return false;
 }
 
 /* CMake, Rust and Python's long messages go on below a line that ends in a colon. */
@@ -38,8 +44,9 @@ static char *statement_at(const struct strlist *lines, size_t first)
 {
 	struct strbuf statement = { 0 };
 	bool goes_on = str_ends(str_trim(lines->items[first]), ":");
-	if (!goes_on)
-		add_words(&statement, lines->items[first]);
+	add_words(&statement, lines->items[first]);
+	if (goes_on && !speaks_of_cuda(strbuf_text(&statement)))
+		strbuf_release(&statement);
 	for (size_t i = first + 1; goes_on && i < lines->count && i <= first + MOST_FURTHER_LINES;
 	     i++) {
 		const char *line = str_trim(lines->items[i]);
@@ -58,8 +65,7 @@ static const char *part_in(const char *statement)
 	auto_free char *lower = str_lower(xstrdup(statement));
 	strlist_words(&words, lower, WORD_SEPARATORS);
 	strlist_each (word, &words) {
-		const char *name = str_or(str_after(word, "lib"), word);
-		const char *part = str_or(part_of_link_name(name), part_of_cmake_package(name));
+		const char *part = part_called(str_or(str_after(word, "lib"), word));
 		if (part)
 			return part;
 	}
@@ -97,22 +103,14 @@ static void blame_version(struct inquiry *inquiry, const char *statement, const 
 		            "take the release that it asks for: 'cudaenv add version=VERSION'");
 }
 
-static bool speaks_of_cuda(const char *statement)
-{
-	auto_strlist words = { 0 };
-	strlist_words(&words, statement, WORD_SEPARATORS "0123456789");
-	strlist_each (word, &words)
-		if (words_have(WORDS_CUDA_WORD, word))
-			return true;
-	return false;
-}
-
 static void follow_statement(struct inquiry *inquiry, const char *statement)
 {
 	if (!speaks_of_cuda(statement))
 		return;
 	const char *part = part_in(statement);
 	bool is_absent = words_have(WORDS_ABSENCE, statement);
+	if (is_absent && inquiry->toolkit->name && note_if_missing(inquiry, part))
+		return;
 	if (words_have(WORDS_BAD_VERSION, statement) && (inquiry->toolkit->name || !is_absent))
 		blame_version(inquiry, statement, part);
 	else if (is_absent && words_have(WORDS_DEVICE_WORD, statement))
@@ -121,17 +119,35 @@ static void follow_statement(struct inquiry *inquiry, const char *statement)
 		blame_not_found(inquiry, part);
 }
 
+/* A script may say why it stops without calling that an error. This is the last line that is not
+ * make's; NULL if another line reports an error. */
+static const char *last_words_of(const struct strlist *lines)
+{
+	const char *last = NULL;
+	strlist_each (line, lines) {
+		if (!line[strspn(line, " ")] || str_matches("make*:?* gmake*:?*", line))
+			continue;
+		if (words_have(WORDS_STOP, line))
+			return NULL;
+		last = line;
+	}
+	return last;
+}
+
 void follow_own_checks(struct inquiry *inquiry, const char *output, size_t length)
 {
 	auto_free char *text = output_as_plain_text(output, length);
 	auto_strlist lines = { 0 };
 	strlist_words(&lines, text, "\n");
+	const char *last_words = last_words_of(&lines);
 	for (size_t i = 0; i < lines.count && !inquiry->out->count && !inquiry->missing.count;
 	     i++) {
-		auto_free char *statement =
-		        stops_build(str_trim(lines.items[i])) ? statement_at(&lines, i) : NULL;
-		if (statement)
-			follow_statement(inquiry, statement);
+		bool is_last = lines.items[i] == last_words;
+		const char *line = str_trim(lines.items[i]);
+		if (!(is_last || words_have(WORDS_STOP, line)) || !is_own_statement(line))
+			continue;
+		auto_free char *statement = statement_at(&lines, i);
+		follow_statement(inquiry, statement);
 	}
 	conclude_missing(inquiry);
 }

@@ -40,10 +40,13 @@ void follow_host_compiler(struct inquiry *inquiry, const char *subject)
 	        compiler_limits(inquiry->toolkit->path, inquiry->toolkit->version);
 	if (findings_get(inquiry->out, "host-compiler"))
 		return;
-	struct finding *finding = conclude(
-	        inquiry, "host-compiler",
-	        "the build gave nvcc a host compiler that CUDA %s cannot use; gcc %d is the newest that it can",
-	        inquiry->toolkit->title, compiler_best_gcc(&limits));
+	int newest = compiler_best_gcc(&limits);
+	auto_free char *advice =
+	        newest ? xasprintf("; gcc %d is the newest that it can", newest) : NULL;
+	struct finding *finding =
+	        conclude(inquiry, "host-compiler",
+	                 "the build gave nvcc a host compiler that CUDA %s cannot use%s",
+	                 inquiry->toolkit->title, str_or(advice, ""));
 	if (!inquiry->project->export_cc)
 		cure_by_adding(finding, inquiry->setup, NULL, "export_cc=true");
 	else

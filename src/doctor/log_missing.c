@@ -7,19 +7,12 @@
 #include "choose/offer.h"
 #include "doctor/inquiry.h"
 
-static bool has(const struct toolkit *toolkit, const char *part)
-{
-	if (is_library(part))
-		return identity_library(&toolkit->identity, part).count > 0;
-	return toolkit_has_part(toolkit, part);
-}
-
-/* Whether that explains it. */
-static bool note_if_missing(struct inquiry *inquiry, const char *part)
+bool note_if_missing(struct inquiry *inquiry, const char *part)
 {
 	struct version release = inquiry->toolkit->version;
 	part = part_holding(part, release);
-	if (!part || !part_is_in(part, release) || has(inquiry->toolkit, part))
+	if (!part || !part_is_in(part, release) ||
+	    toolkit_has_part_or_library(inquiry->toolkit, part))
 		return false;
 	strlist_add_once(&inquiry->missing, part);
 	return true;
@@ -161,6 +154,9 @@ void follow_header(struct inquiry *inquiry, const char *subject)
 		follow_unseen(inquiry, subject);
 	if (inquiry->unseen && str_eq(inquiry->unseen->name, subject))
 		return;
+	/* A header of this toolkit's would have found its neighbour. */
+	if (leads_have(inquiry->leads, LEAD_TORN_TOOLKIT) && path_has(home, inside))
+		return;
 	if (path_has(home, inside) || path_has(home, moved))
 		blame_search(inquiry, subject);
 	else if (str_matches("cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h crt/*.h",
@@ -208,7 +204,7 @@ void follow_link(struct inquiry *inquiry, const char *subject)
 void follow_package(struct inquiry *inquiry, const char *subject)
 {
 	auto_free char *name = str_lower(xstrdup(subject));
-	note_if_missing(inquiry, str_or(part_of_cmake_package(name), part_of_link_name(name)));
+	note_if_missing(inquiry, part_called(name));
 }
 
 void follow_program(struct inquiry *inquiry, const char *subject)

@@ -183,6 +183,15 @@ static bool should_follow_torch(struct inquiry *inquiry, const char *release)
 	       !version_compare(torch.cuda, version_of(release));
 }
 
+/* Retargeting replaces a target that the toolkit has dropped. */
+static bool is_cured_by_retargeting(const struct inquiry *inquiry)
+{
+	array_each (limit, &inquiry->limits)
+		if (!limit->is_of_target || *limit->allowed.text != '<')
+			return false;
+	return !project_retargets(inquiry->project);
+}
+
 void conclude_limits(struct inquiry *inquiry)
 {
 	if (!inquiry->limits.count && !inquiry->out->count && inquiry->unseen)
@@ -208,6 +217,10 @@ void conclude_limits(struct inquiry *inquiry)
 		cure_by_adding(finding, inquiry->setup, TORCH_SPEC, "");
 	else if (choice.version)
 		cure_by_switching(finding, inquiry->setup, choice.version);
+	else if (is_cured_by_retargeting(inquiry))
+		finding_fix(
+		        finding,
+		        "take that target out of the build, or let 'cudaenv add retarget=true' replace it");
 	else
 		finding_fix(finding, "%s; %s", why.message, why.hint);
 }

@@ -65,6 +65,11 @@ const char *part_of_cmake_package(const char *name)
 	return NULL;
 }
 
+const char *part_called(const char *name)
+{
+	return str_or(part_of_link_name(name), part_of_cmake_package(name));
+}
+
 const char *part_title(const char *part)
 {
 	array_each (use, uses_table())

@@ -10,6 +10,8 @@ const char *part_of_header(const char *header);
 const char *part_of_link_name(const char *name);
 /* For the name in find_package(), in lower case. */
 const char *part_of_cmake_package(const char *name);
+/* For either of those two. */
+const char *part_called(const char *name);
 /* "cuBLAS" for cublas; the name itself for one that the table lacks. */
 const char *part_title(const char *part);
 /* Whether a link name is that of a static math library. */

@@ -49,7 +49,7 @@ shows_nothing() {
 	shows wrong-library 'k.cu(6): error: identifier "cudnnSetRNNDescriptor_v6" is undefined'
 	shows wrong-release 'k.cu(1): error: identifier "mul24" is undefined'
 	shows wrong-library "a.cc:1:1: error: 'CUDNN_CONVOLUTION_FWD_PREFER_FASTEST' was not declared in this scope"
-	shows_nothing "nvcc fatal   : Unknown option '-fPIC'" 'k.cu(1): error: identifier "cudaCheck" is undefined'
+	shows_nothing 'k.cu(1): error: identifier "cudaCheck" is undefined'
 }
 
 @test "a name that is older than every toolkit on offer shows that the build read older headers" {
@@ -84,7 +84,6 @@ shows_nothing() {
 	shows code-for-other-release "ptxas k.ptx, line 9; error   : Feature 'tcgen05' requires PTX ISA .version 8.6 or later"
 	shows code-for-other-release "a.cc:1:1: error: too few arguments to function 'cudnnStatus_t cudnnSetTensor(int)'"
 	shows code-for-other-release '/t/include/cuda_fp16.hpp(274): error: expected a ";"'
-	shows_nothing 'nvcc fatal   : A single input file is required for a non-link phase when an outputfile is specified'
 	shows host-compiler 'Error launching CUDA compiler' 'cc1plus: error while loading shared libraries: libmpfr.so.4: cannot open'
 	shows host-compiler '/usr/lib/gcc/x86_64-linux-gnu/6/include/avx512fintrin.h(92): error: incompatible argument'
 	shows other-nvcc "nvcc fatal   : redefinition of argument 'std'"
@@ -253,6 +252,63 @@ shows_nothing() {
 	shows bad-target '  CMAKE_CUDA_ARCHITECTURES:' '' '    8.6' '' '  is not one of the following:'
 	shows library-failed '/t/lib64/libnppial.so: file not recognized: file format not recognized'
 	shows_nothing '/usr/lib/libcurl.so: file not recognized: file format not recognized'
+}
+
+@test "nvcc's arguments, and CUDA code or nvcc's options that go to the host compiler" {
+	shows nvcc-flags "nvcc fatal   : Unknown option '-fPIC'"
+	shows nvcc-flags "g++: error: unrecognized command-line option '-gencode'"
+	shows_nothing "g++: error: unrecognized command-line option '-archive'"
+	shows bad-target "nvcc fatal   : Option '--generate-code arch=compute_', missing code"
+	shows cmake-too-old 'CMake Error in CMakeLists.txt:' '  No known features for CUDA compiler'
+}
+
+@test "a host compiler that does not go with nvcc, though nvcc does not say so" {
+	local failed='make: *** [k.cu.o] Error 1'
+	shows host-compiler "/usr/include/c++/10/chrono:4:15: internal compiler error: Segmentation fault" "$failed"
+	shows host-compiler "/usr/include/c++/6/tuple:5:1: error: body of constexpr function '_NonNestedTuple()'" "$failed"
+	shows_nothing "/usr/include/c++/6/tuple:5:1: error: no match for 'operator='" "$failed"
+	shows host-compiler 'a.h:3:10: fatal error: filesystem: No such file or directory' "$failed"
+	shows_nothing 'a.h:3:10: fatal error: filesystem: No such file or directory'
+	shows host-compiler '/usr/lib/gcc/aarch64-linux-gnu/9/include/arm_neon.h(38): error: identifier "__Int8x8_t" is undefined'
+	shows host-compiler 'nvcc fatal   : Failed to preprocess host compiler properties.'
+	lacks "$out" 'is missing'
+}
+
+@test "an error in nvcc's generated code is blamed on another toolkit only if it shows that" {
+	shows mixed-toolkits "/tmp/k.cudafe1.stub.c:4:9: error: '__args_arr' was not declared in this scope"
+	shows toolkit-incomplete '/other/include/cuda_runtime.h:8:10: fatal error: crt/host_config.h: No such file or directory'
+}
+
+@test "a script's last words are read if it calls nothing an error" {
+	shows missing-component 'checking the libraries' 'cuDNN not found, giving up' 'make: *** [Makefile:2: all] Error 1'
+	shows_nothing 'cuDNN not found, going on without it' 'tests: 3 wrong'
+	shows_nothing 'a.c:1:1: error: expected ;' 'cuDNN not found'
+	shows missing-component "ERROR: Could not find any cudnn.h matching version '' in any subdirectory:" "  'include'"
+}
+
+@test "a package that was built without CUDA, or for another system" {
+	shows no-kernels 'Error: storage.cc:4: Please compile with CUDA enabled'
+	shows no-kernels "ModuleNotFoundError: No module named 'pool_cuda'"
+	shows library-failed "ImportError: /lib/libc.so.6: version \`GLIBC_2.32' not found (required by pool_cuda.so)"
+	shows framework-mismatch 'Required library not found: libpool_cuda121.so'
+	shows framework-mismatch 'ld: cannot find -ltorch_cuda'
+	shows framework-mismatch 'k.cu(9): error: identifier "AT_CHECK" is undefined'
+}
+
+@test "the runtime's errors by their numbers" {
+	shows driver-too-old 'CUDA error 35 at a.cu:3'
+	shows no-gpu 'cudaGetDeviceCount returned 100'
+	shows no-code-for-gpu 'CUDA error code=209'
+	shows ptx-jit-unavailable 'cuda runtime error (222)'
+	shows driver-failed 'cuda runtime error (30) : unknown error at a.cpp:7'
+	shows_nothing 'CUDA error 350 at a.cu:3' 'CUDA error at a.cu:35'
+}
+
+@test "a hint names no release that cannot be had" {
+	shows library-missing 'ImportError: libcudart.so.8.0: cannot open shared object file'
+	contains "$out" 'no source has CUDA 8.0'
+	shows wrong-release "nvcc fatal   : Unsupported gpu architecture 'compute_30'"
+	contains "$out" 'retarget=true'
 }
 
 @test "each cause that failures.tsv names is in causes.tsv, and its hint is a command that runs" {

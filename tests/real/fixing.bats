@@ -62,6 +62,10 @@ put_source_for_12() {
 	put k.cu 'auto now = std::chrono::steady_clock::now();'
 	expect 0 cudaenv run --fix make -sB
 	contains "$(<.cudaenv)" 'preinclude = std'
+	pin 13.0
+	put k.cu '__global__ void k(float *least) { *least = FLT_MAX; }'
+	expect 0 cudaenv run --fix make -sB
+	contains "$(<.cudaenv)" 'preinclude = std'
 	put c.c 'int new;'
 	expect 0 cudaenv exec nvcc -w -c c.c
 }

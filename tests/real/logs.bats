@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# What real compilers say when a build is set up wrongly, and the cause that doctor names for it.
+
+load ../lib/common
+load ../lib/advice
+load ../lib/real
+
+setup_file() {
+	install_for_file 11.8.0 13.0.2 --no-check --profile minimal
+}
+
+setup() {
+	enter_shared_root
+	export CUDAENV_SOURCES=nvidia
+	put k.cu '__global__ void k() {}' 'int main() { k<<<1, 1>>>(); return cudaDeviceSynchronize(); }'
+}
+
+# fails_with CODE SCRIPT: under the oldest and the newest toolkit, the script fails, and its output
+# has that one finding.
+fails_with() {
+	local release
+	for release in 11.8 13.0; do
+		project . "version = $release" 'profile = minimal'
+		if cudaenv exec --no-check sh -c "$2" >log 2>&1; then fail "CUDA $release accepts: $2"; fi
+		run cudaenv doctor --json --log log
+		out=$output
+		[[ $(json "*(f['code'] for f in j['findings'])") == "$1" ]] ||
+			fail "not $1 alone with CUDA $release for: $2" "$(<log)" "$out"
+	done
+}
+
+@test "arguments that nvcc does not take" {
+	fails_with nvcc-flags 'nvcc -fPIC -c k.cu'
+	fails_with nvcc-flags 'nvcc sm_80 -c k.cu -o k.o'
+	fails_with bad-target 'nvcc -arch=sm_8.0 -c k.cu'
+	fails_with bad-target 'nvcc -gencode arch=compute_80 -c k.cu'
+	fails_with bad-target 'nvcc -gencode arch=compute_86,code=sm_80 -c k.cu'
+}
+
+@test "the host compiler in nvcc's place" {
+	fails_with nvcc-flags 'g++ -Xptxas -v -c k.cu'
+	fails_with nvcc-flags 'g++ -x cu -c k.cu'
+	fails_with nvcc-flags 'g++ -x c++ -c k.cu'
+}
+
+@test "a host compiler that nvcc cannot run" {
+	fails_with host-compiler 'nvcc -ccbin /nowhere/g++ -c k.cu'
+	program broken/g++ 'exit 1'
+	fails_with host-compiler 'nvcc -ccbin broken/g++ -c k.cu'
+	contains "$out" 'nvcc cannot run its host compiler'
+}
+
+@test "links that lack what nvcc's objects need" {
+	fails_with link-flags 'nvcc -c k.cu && g++ k.o'
+	contains "$out" -lcudart
+	# shellcheck disable=SC2016
+	fails_with link-flags 'nvcc -dc k.cu && g++ k.o -L"$CUDA_HOME/lib64" -lcudart'
+	contains "$out" -dlink
+	fails_with link-flags 'nvcc -Xcompiler -fno-pie -c k.cu -o k.cu.o && g++ -shared k.cu.o'
+	contains "$out" -fPIC
+}
+
+@test "GPU code that needs a link of its own" {
+	put caller.cu '__device__ void f();' '__global__ void k() { f(); }' 'int main() { k<<<1, 1>>>(); }'
+	put callee.cu '__device__ void f() {}'
+	fails_with link-flags 'nvcc -c caller.cu'
+	contains "$out" -rdc=true
+	fails_with link-flags 'nvcc -arch=sm_90 -dc callee.cu && nvcc -arch=sm_80 -dc caller.cu && nvcc -arch=sm_80 caller.o callee.o'
+	contains "$out" 'asks for sm_80'
+	put twice.cu 'extern __device__ int n;' '__device__ int n;' '__global__ void k() { n++; }'
+	fails_with link-flags 'nvcc -c twice.cu'
+	put parent.cu '__global__ void child() {}' '__global__ void parent() { child<<<1, 1>>>(); }'
+	fails_with link-flags 'nvcc -c parent.cu'
+}
+
+@test "another toolkit's headers" {
+	# shellcheck disable=SC2016
+	fails_with toolkit-incomplete 'mkdir -p torn && cp -f "$CUDA_HOME/include/cuda_runtime.h" torn && g++ -x c++ -c torn/cuda_runtime.h'
+	project . 'version = 11.8' 'profile = minimal'
+	cudaenv exec --no-check nvcc -I"$ROOT/versions/13.0.2/include" -c k.cu >log 2>&1 || :
+	expect 1 cudaenv doctor --log log
+	contains "$out" "another toolkit's headers"
+}
