@@ -26,6 +26,7 @@
 	LEAD(LEAD_PROGRAM, "program") \
 	LEAD(LEAD_API, "api") \
 	LEAD(LEAD_UNSEEN, "unseen") \
+	LEAD(LEAD_UNDECLARED, "undeclared") \
 	LEAD(LEAD_PARAMETERS, "parameters") \
 	LEAD(LEAD_DEVICE_PROPERTY, "device-property") \
 	LEAD(LEAD_CUB_MEMBER, "cub-member") \
@@ -48,7 +49,9 @@
 	LEAD(LEAD_MIXED_LIBRARIES, "mixed-libraries") \
 	LEAD(LEAD_GLIBC_HEADERS, "glibc-headers") \
 	LEAD(LEAD_ARM_VECTORS, "arm-vectors") \
+	LEAD(LEAD_NEWEST_GCC, "newest-gcc") \
 	LEAD(LEAD_HOST_COMPILER, "host-compiler") \
+	LEAD(LEAD_PARAMETER_PACKS, "parameter-packs") \
 	LEAD(LEAD_LIBSTDCXX, "libstdc++") \
 	LEAD(LEAD_INTRINSICS, "intrinsics") \
 	LEAD(LEAD_MISSING_COMPILER, "missing-compiler") \

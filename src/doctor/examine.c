@@ -73,7 +73,11 @@ static char *releases_having(const char *soname, unsigned likely_major)
 	struct version number =
 	        version_of(strstr(soname, ".so.") ? strstr(soname, ".so.") + strlen(".so.") : NULL);
 	unsigned major = major_of(soname) ? major_of(soname) : likely_major;
-	if (major_of(soname) && major < 11)
+	/* Up to 10.0, the number in each library's name was the release. */
+	bool is_release =
+	        number.count == 2 && !is_library(cuda_library(soname)->part) &&
+	        (!version_at_least(number, 10, 1) || str_after(soname, "libnvrtc-builtins"));
+	if (is_release || (major_of(soname) && major < 11))
 		return version_text(number, 2);
 	if (!only)
 		return major ? xasprintf("%u", major) : NULL;
@@ -84,6 +88,13 @@ static char *releases_having(const char *soname, unsigned likely_major)
 	if (major && spec_matches(&allowed, (struct version){ { major, 99 }, 2 }))
 		return xasprintf("%u", major);
 	return major ? xasprintf(">=%u,%s", major, only) : xstrdup(only);
+}
+
+static bool is_too_old_to_fetch(const char *soname)
+{
+	unsigned oldest = version_of(releases_table()->items[0].name).part[0];
+	return (major_of(soname) && major_of(soname) < oldest) ||
+	       str_matches("libcudnn.so.[1-7] libcudnn.so.[1-7].*", soname);
 }
 
 void cure_missing_library(struct finding *finding, const struct settings *settings,
@@ -113,15 +124,14 @@ void cure_missing_library(struct finding *finding, const struct settings *settin
 		            "download its archive, then run 'cudaenv install --with ./FILE'");
 		return;
 	}
-	auto_free char *version = releases_having(soname, likely_major);
-	struct spec fitting = spec_of(str_or(version, "latest"));
-	if (major_of(soname) &&
-	    major_of(soname) < version_of(releases_table()->items[0].name).part[0]) {
-		finding_fix(finding,
-		            "no source has CUDA %s; take a build of the program for a newer CUDA",
-		            version);
+	if (is_too_old_to_fetch(soname)) {
+		finding_fix(
+		        finding,
+		        "no source has that version; take a build of the program for a newer CUDA");
 		return;
 	}
+	auto_free char *version = releases_having(soname, likely_major);
+	struct spec fitting = spec_of(str_or(version, "latest"));
 	const char *number = str_eq(part, "cudnn") ? strstr(soname, ".so.") : NULL;
 	auto_free char *item =
 	        number ? xasprintf("%s@%u", part, version_of(number + strlen(".so.")).part[0])

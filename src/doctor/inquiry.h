@@ -20,6 +20,7 @@ struct inquiry {
 	struct strlist missing;       /* parts and libraries */
 	struct limits limits;         /* that the toolkit breaks */
 	const struct api *unseen;     /* a name that the toolkit has, and the build did not find */
+	const struct api *undeclared; /* the same where an #include may be all that is missing */
 	const struct api *restorable; /* a removed name that 'legacy_code' would bring back */
 };
 
@@ -48,13 +49,14 @@ follower follow_fixed_path, follow_absent_toolkit, follow_missing_nvcc, follow_h
         follow_header, follow_link, follow_indirect_driver, follow_package, follow_program,
         follow_mixed;
 /* log_release.c */
-follower follow_target, follow_api, follow_unseen, follow_parameters, follow_device_property,
-        follow_cub_member, follow_thrust_member, follow_nvcc_option, follow_least_release,
-        follow_rejected_release, follow_framework_release, follow_arm_vectors;
+follower follow_target, follow_api, follow_unseen, follow_undeclared, follow_parameters,
+        follow_device_property, follow_cub_member, follow_thrust_member, follow_nvcc_option,
+        follow_least_release, follow_rejected_release, follow_framework_release, follow_arm_vectors;
 /* log_compiler.c */
 follower follow_native, follow_intrinsics, follow_least_target, follow_warp_call,
-        follow_host_compiler, follow_libstdcxx, follow_missing_compiler, follow_integer_types,
-        follow_glibc, follow_old_clang, follow_clang_path;
+        follow_host_compiler, follow_parameter_packs, follow_newest_gcc, follow_libstdcxx,
+        follow_missing_compiler, follow_integer_types, follow_glibc, follow_old_clang,
+        follow_clang_path;
 /* log_python.c */
 follower follow_cpu_framework, follow_framework_target, follow_no_torch, follow_stale_extension;
 /* Whether a library that the loader did not find shows an extension for another PyTorch. If so, the

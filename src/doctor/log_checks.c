@@ -103,6 +103,19 @@ static void blame_version(struct inquiry *inquiry, const char *statement, const 
 		            "take the release that it asks for: 'cudaenv add version=VERSION'");
 }
 
+/* Where this machine's driver is in order, the build's own words are all that is known. */
+static void blame_device(struct inquiry *inquiry, const char *statement)
+{
+	follow_driver(inquiry, "");
+	if (!inquiry->out->count)
+		finding_fix(
+		        conclude(
+		                inquiry, "own-check",
+		                "the build's own check does not find the GPU, its driver or its target: '%.*s'",
+		                LONGEST_QUOTE, statement),
+		        "'cudaenv doctor' shows this machine's; to build without a driver, 'cudaenv add search_path=true' offers its stub");
+}
+
 static void follow_statement(struct inquiry *inquiry, const char *statement)
 {
 	if (!speaks_of_cuda(statement))
@@ -114,7 +127,7 @@ static void follow_statement(struct inquiry *inquiry, const char *statement)
 	if (words_have(WORDS_BAD_VERSION, statement) && (inquiry->toolkit->name || !is_absent))
 		blame_version(inquiry, statement, part);
 	else if (is_absent && words_have(WORDS_DEVICE_WORD, statement))
-		follow_driver(inquiry, "");
+		blame_device(inquiry, statement);
 	else if (is_absent)
 		blame_not_found(inquiry, part);
 }

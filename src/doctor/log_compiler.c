@@ -14,8 +14,8 @@ void follow_native(struct inquiry *inquiry, const char *subject)
 		finding_fix(
 		        conclude(
 		                inquiry, "no-target",
-		                "the build asks for the GPU at hand, and gives nvcc no number for it, as CMake does before 3.24 or where it sees no GPU"),
-		        "name the target: -DCMAKE_CUDA_ARCHITECTURES=%d",
+		                "the build gives nvcc no number for its GPU target: a variable for it is not set, or the build did not detect the GPU"),
+		        "name the target in the build's own way, as with -DCMAKE_CUDA_ARCHITECTURES=%d",
 		        context_driver(inquiry->build->context)->gpus.items[0].sm);
 		return;
 	}
@@ -53,6 +53,29 @@ void follow_host_compiler(struct inquiry *inquiry, const char *subject)
 		finding_fix(
 		        finding,
 		        "it names a compiler of its own, by -ccbin; give it \"$CXX\" there, or use a newer release");
+}
+
+/* The subject is the newest gcc that the nvcc in the log accepts, which tells toolkits apart. */
+void follow_newest_gcc(struct inquiry *inquiry, const char *subject)
+{
+	struct compiler_limits limits =
+	        compiler_limits(inquiry->toolkit->path, inquiry->toolkit->version);
+	if (!limits.gcc || limits.gcc == str_to_int(subject) ||
+	    findings_get(inquiry->out, "host-compiler"))
+		return;
+	finding_fix(
+	        conclude(
+	                inquiry, "host-compiler",
+	                "the build ran the nvcc of another toolkit than CUDA %s, with a gcc that is too new for it; that nvcc accepts gcc up to %s",
+	                inquiry->toolkit->title, subject),
+	        "configure afresh under 'cudaenv run'; 'cudaenv doctor' shows what leads a build to another nvcc");
+}
+
+/* With a later toolkit here, the build ran another nvcc, and the row's cause says that. */
+void follow_parameter_packs(struct inquiry *inquiry, const char *subject)
+{
+	if (!version_at_least(inquiry->toolkit->version, 11, 7))
+		follow_host_compiler(inquiry, subject);
 }
 
 void follow_missing_compiler(struct inquiry *inquiry, const char *subject)
@@ -124,6 +147,9 @@ void follow_intrinsics(struct inquiry *inquiry, const char *subject)
 void follow_least_target(struct inquiry *inquiry, const char *subject)
 {
 	int least = str_to_int(subject);
+	array_each (lead, inquiry->leads)
+		if (lead->kind == LEAD_LEAST_TARGET && str_to_int(lead->subject) > least)
+			least = str_to_int(lead->subject);
 	if (inquiry->build->lowest_target >= least || findings_get(inquiry->out, "target-too-low"))
 		return;
 	finding_fix(

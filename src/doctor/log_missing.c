@@ -159,8 +159,9 @@ void follow_header(struct inquiry *inquiry, const char *subject)
 		return;
 	if (path_has(home, inside) || path_has(home, moved))
 		blame_search(inquiry, subject);
-	else if (str_matches("cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h crt/*.h",
-	                     subject))
+	else if (str_matches(
+	                 "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp*.h cuda_bf16.h crt/*.h",
+	                 subject))
 		blame_incomplete(inquiry, "the runtime's headers");
 	else if (str_matches("nv/target cuda/std/* thrust/* cub/*", subject) &&
 	         version_at_least(inquiry->toolkit->version, 11, 0) &&

@@ -83,13 +83,25 @@ static void follow_dates(struct inquiry *inquiry, const struct api *api)
 		need_release(inquiry, api_releases(api), "uses %s", story);
 }
 
+/* NULL unless some release of CUDA added that name, and none has removed it. */
+static const struct api *added_name(const char *name)
+{
+	const struct api *api = api_named(name, strlen(name));
+	api = api ? api : older_api_named(name, strlen(name));
+	return api && !api->library && api->added.count && !api->removed.count ? api : NULL;
+}
+
 /* nvcc always includes the runtime's header, and finds the toolkit's others beside it. */
 void follow_unseen(struct inquiry *inquiry, const char *subject)
 {
-	const struct api *api = api_named(subject, strlen(subject));
-	api = api ? api : older_api_named(subject, strlen(subject));
-	if (api && !api->library && api->added.count && !api->removed.count && !inquiry->unseen)
-		inquiry->unseen = api;
+	if (!inquiry->unseen)
+		inquiry->unseen = added_name(subject);
+}
+
+void follow_undeclared(struct inquiry *inquiry, const char *subject)
+{
+	if (!inquiry->undeclared)
+		inquiry->undeclared = added_name(subject);
 }
 
 void follow_api(struct inquiry *inquiry, const char *subject)
@@ -172,6 +184,17 @@ static void blame_older_headers(struct inquiry *inquiry)
 	        "build afresh; 'cudaenv doctor' names any variable or build tree that leads to the other");
 }
 
+static void blame_headers_or_include(struct inquiry *inquiry)
+{
+	auto_free char *story = api_story(inquiry->undeclared, version_of(NULL));
+	finding_fix(
+	        conclude(
+	                inquiry, "mixed-toolkits",
+	                "the build does not find %s, so the code lacks an #include, or reads the headers of an older toolkit than CUDA %s",
+	                story, inquiry->toolkit->title),
+	        "if the #include is there, 'cudaenv doctor' names any variable or build tree that leads to the other");
+}
+
 /* Where PyTorch itself has complained of a pin, the cure that lasts is to follow it. */
 static bool should_follow_torch(struct inquiry *inquiry, const char *release)
 {
@@ -196,6 +219,8 @@ void conclude_limits(struct inquiry *inquiry)
 {
 	if (!inquiry->limits.count && !inquiry->out->count && inquiry->unseen)
 		blame_older_headers(inquiry);
+	if (!inquiry->limits.count && !inquiry->out->count && inquiry->undeclared)
+		blame_headers_or_include(inquiry);
 	if (!inquiry->limits.count)
 		return;
 	struct needs *needs = inquiry_needs(inquiry);

@@ -276,6 +276,7 @@ shows_nothing() {
 
 @test "an error in nvcc's generated code is blamed on another toolkit only if it shows that" {
 	shows mixed-toolkits "/tmp/k.cudafe1.stub.c:4:9: error: '__args_arr' was not declared in this scope"
+	shows mixed-toolkits 'extern/cub/cub/util_type.cuh(6): error: class "cub::A" has already been defined'
 	shows toolkit-incomplete '/other/include/cuda_runtime.h:8:10: fatal error: crt/host_config.h: No such file or directory'
 }
 
@@ -292,6 +293,7 @@ shows_nothing() {
 	shows library-failed "ImportError: /lib/libc.so.6: version \`GLIBC_2.32' not found (required by pool_cuda.so)"
 	shows framework-mismatch 'Required library not found: libpool_cuda121.so'
 	shows framework-mismatch 'ld: cannot find -ltorch_cuda'
+	shows framework-mismatch '  v = parse(torch.version.cuda)' 'TypeError: expected string or bytes-like object'
 	shows framework-mismatch 'k.cu(9): error: identifier "AT_CHECK" is undefined'
 }
 
@@ -304,9 +306,50 @@ shows_nothing() {
 	shows_nothing 'CUDA error 350 at a.cu:3' 'CUDA error at a.cu:35'
 }
 
+@test "make, the shell and the linker in other languages" {
+	shows not-on-search-path '/bin/sh: Zeile 1: nvcc: Kommando nicht gefunden.'
+	shows not-on-search-path 'make[1]: nvcc : commande introuvable'
+	shows missing-component 'k.cu:1:10: schwerwiegender Fehler: cufft.h: Datei oder Verzeichnis nicht gefunden'
+	shows_nothing 'nvcc: NVIDIA (R) Cuda compiler driver'
+	shows missing-component '/usr/bin/ld: no se puede encontrar -lcurand'
+	shows fixed-path 'make: *** Keine Regel vorhanden, um das Ziel "/usr/lib/libcublas.so" zu erstellen.'
+	shows link-flags "k.cu:(.text+0x5): riferimento non definito a \"cudaMalloc\""
+}
+
+@test "causes that depend on the release here" {
+	local packs="/usr/include/c++/11/bits/std_function.h:435:145: error: parameter packs not expanded with '...':"
+	shows host-compiler "$packs"
+	contains "$out" 'an nvcc from before CUDA 11.6.2'
+	shows host-compiler 'error: #error -- unsupported GNU version! gcc versions later than 7 are not supported!'
+	contains "$out" 'the nvcc of another toolkit'
+	shows probe-failed '-- Looking for a CUDA compiler - NOTFOUND' 'CMake Error at CMakeLists.txt:6 (message):' '  CUDA not found'
+	contains "$out" 'or nvcc rejects the host compiler'
+	shows mixed-toolkits "a.cc:1:1: error: 'cudaGraphDestroy' was not declared in this scope"
+	contains "$out" 'lacks an #include, or'
+	shows_nothing "a.cc:1:1: error: 'cudaOwnHelper' was not declared in this scope"
+	shows wrong-library "p.h:9:1: error: 'int Layer::enqueue(int)' marked 'override', but does not override" 'note: nvinfer1::IPluginV2'
+	shows_nothing "p.h:9:1: error: 'int Layer::run(int)' marked 'override', but does not override"
+}
+
+@test "of several targets that the code needs, the highest is named" {
+	shows target-too-low 'ptxas k.ptx, line 1; error : A requires .target sm_75 or higher' \
+		'ptxas k.ptx, line 2; error : B requires .target sm_80 or higher'
+	contains "$out" -arch=sm_80
+}
+
+@test "a check that misses the driver is quoted where the driver here is in order" {
+	shows own-check 'configure: error: the CUDA driver is required for offloading'
+	contains "$out" 'required for offloading'
+}
+
 @test "a hint names no release that cannot be had" {
 	shows library-missing 'ImportError: libcudart.so.8.0: cannot open shared object file'
-	contains "$out" 'no source has CUDA 8.0'
+	contains "$out" 'no source has that version'
+	shows library-missing 'a: error while loading shared libraries: libcudnn.so.7: cannot open shared object file'
+	contains "$out" 'no source has that version'
+	put log 'libcusparse.so.9.2: cannot open shared object file'
+	expect 1 cudaenv doctor --log log
+	contains "$out" version=9.2
 	shows wrong-release "nvcc fatal   : Unsupported gpu architecture 'compute_30'"
 	contains "$out" 'retarget=true'
 }
