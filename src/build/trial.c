@@ -52,14 +52,30 @@ static const char *home_of(const struct session *session)
 	return str_or(env_get(&session->active.env, "CUDA_HOME"), session->selection.toolkit.path);
 }
 
+enum outcome {
+	OUTCOME_FAILS,
+	OUTCOME_NEEDS_LEGACY_CODE, /* it fails for something that the key 'legacy_code' cures */
+	OUTCOME_COMPILES,
+};
+
+static enum outcome outcome_of_failure(const struct trial *trial, const struct strbuf *output)
+{
+	auto_leads leads = { 0 };
+	leads_find(&leads, strbuf_text(output), output->length);
+	return leads_have(&leads, LEAD_LEGACY_CODE) &&
+	                       !trial->build->session->selection.project.legacy_code
+	               ? OUTCOME_NEEDS_LEGACY_CODE
+	               : OUTCOME_FAILS;
+}
+
 /* The outputs go to a directory of their own, which is then removed. */
-static bool compiles(const struct trial *trial, const struct session *session)
+static enum outcome repeat_call(const struct trial *trial, const struct session *session)
 {
 	auto_strlist argv = { 0 };
 	auto_strlist env = { 0 };
 	auto_free char *aside = xasprintf("%s.trial-XXXXXX", trial->build->journal->path);
 	if (!mkdtemp(aside))
-		return false;
+		return OUTCOME_FAILS;
 	strlist_take(&argv, path_join(home_of(session), "bin/nvcc"));
 	strlist_each (word, &trial->failed->replay)
 		strlist_take(&argv, str_substitute(word, home_of(trial->build->session),
@@ -71,7 +87,12 @@ static bool compiles(const struct trial *trial, const struct session *session)
 		              .dir = trial->failed->directory };
 	bool succeeded = process_succeeds(&nvcc);
 	fs_try_remove(aside);
-	return succeeded;
+	return succeeded ? OUTCOME_COMPILES : outcome_of_failure(trial, &nvcc.output);
+}
+
+static bool compiles(const struct trial *trial, const struct session *session)
+{
+	return repeat_call(trial, session) == OUTCOME_COMPILES;
 }
 
 static bool compiles_preincluded(struct trial *trial, const struct session *before)
@@ -86,7 +107,8 @@ static bool compiles_preincluded(struct trial *trial, const struct session *befo
 		return false;
 	session.building = true;
 	session_activate_quietly(&session);
-	trial->is_preincluded = compiles(trial, &session);
+	/* nvcc stops at the first pass that fails, so a later one may bring up the next cure. */
+	trial->is_preincluded = repeat_call(trial, &session) != OUTCOME_FAILS;
 	return trial->is_preincluded;
 }
 
@@ -154,7 +176,7 @@ static void blame_includes(const struct trial *trial, const char *release, struc
 	auto_free char *item = xasprintf("preinclude=%s", preinclude_name(trial->wanted));
 	struct finding *cause = findings_add(
 	        causes, SEVERITY_ERROR, "forgotten-include",
-	        "%s compiles with CUDA %s once it gets the headers that older %s brought along",
+	        "those errors of %s go away with CUDA %s once it gets the headers that older %s brought along",
 	        trial->file, str_or(release, trial->build->session->selection.toolkit.title),
 	        trial->wanted == PREINCLUDE_THRUST ? "releases of Thrust" : "C++ libraries");
 	cure_by_adding(cause, trial->build->setup, release, item);

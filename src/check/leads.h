@@ -62,6 +62,7 @@
 	LEAD(LEAD_SHARED_LIBRARY, "shared-library") \
 	LEAD(LEAD_NO_CODE_FOR_GPU, "no-code-for-gpu") \
 	LEAD(LEAD_PTX_TOO_NEW, "ptx-too-new") \
+	LEAD(LEAD_ERROR_NUMBER, "error-number") \
 	LEAD(LEAD_DRIVER, "driver") \
 	LEAD(LEAD_PROBE, "probe") \
 	LEAD(LEAD_DISK_FULL, "disk-full")

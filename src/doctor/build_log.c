@@ -69,6 +69,7 @@ static const struct {
 	[LEAD_SHARED_LIBRARY] = { follow_shared_library, false },
 	[LEAD_NO_CODE_FOR_GPU] = { follow_no_code, false },
 	[LEAD_PTX_TOO_NEW] = { follow_ptx_too_new, false },
+	[LEAD_ERROR_NUMBER] = { follow_error_number, false },
 	[LEAD_DRIVER] = { follow_driver, false },
 };
 

@@ -64,7 +64,8 @@ follower follow_cpu_framework, follow_framework_target, follow_no_torch, follow_
 bool blame_extension_for_library(struct inquiry *inquiry, const char *soname);
 /* log_runtime.c */
 follower follow_ptx_version, follow_symbol, follow_newer_system, follow_shared_library,
-        follow_mixed_libraries, follow_no_code, follow_ptx_too_new, follow_driver;
+        follow_mixed_libraries, follow_no_code, follow_ptx_too_new, follow_error_number,
+        follow_driver;
 
 /* log_checks.c: the last resort, which reads the sentences with which a build stops itself. */
 void follow_own_checks(struct inquiry *inquiry, const char *output, size_t length);

@@ -89,6 +89,33 @@ void follow_ptx_too_new(struct inquiry *inquiry, const char *subject)
 		                "a program has only PTX for this GPU, from a CUDA that is newer than the driver"));
 }
 
+/* Some programs print only the number of the runtime's error. */
+void follow_error_number(struct inquiry *inquiry, const char *subject)
+{
+	static const struct {
+		int number;
+		follower *follow;
+		const char *cause; /* if this machine shows none */
+	} errors[] = {
+		{ 34, follow_driver, "stub-driver" },
+		{ 35, follow_driver, "driver-too-old" },
+		{ 100, follow_driver, "no-gpu" },
+		{ 209, follow_no_code, NULL },
+		{ 222, follow_ptx_too_new, NULL },
+		{ 802, follow_driver, "no-fabric-manager" },
+		{ 803, follow_driver, "driver-mismatch" },
+		{ 804, follow_driver, "compat-driver" },
+		{ 999, follow_driver, "driver-failed" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(errors) && !inquiry->out->count; i++) {
+		if (errors[i].number != str_to_int(subject))
+			continue;
+		errors[i].follow(inquiry, "");
+		if (!inquiry->out->count)
+			state_cause(inquiry, errors[i].cause, "");
+	}
+}
+
 /* The driver and ptxas refuse PTX in the same words. */
 void follow_ptx_version(struct inquiry *inquiry, const char *subject)
 {

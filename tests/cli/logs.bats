@@ -69,6 +69,7 @@ shows_nothing() {
 		"ld: libown.so: undefined reference to \`nvrtcGetPTX@libnvrtc.so.11.2'"
 	shows library-missing 'ld: cannot find -lnvcuvid'
 	shows fixed-path "make: *** No rule to make target '/usr/lib/libcublas.so', needed by 'a'.  Stop."
+	shows link-flags "a.cpp:(.text+0x5): undefined reference to \`f(thrust::THRUST_200500_520_NS::device_ptr<int>)'"
 	shows link-flags 'ld: k.cu.o: relocation R_X86_64_32 against .rodata can not be used; recompile with -fPIE'
 	shows_nothing 'ld: own.o: relocation R_X86_64_32 against .rodata can not be used; recompile with -fPIE'
 	shows mixed-toolkits 'nvlink fatal   : Input file' "'libcudadevrt.a:cuda_device_runtime.o' newer than toolkit (124 vs 121)"
@@ -104,6 +105,11 @@ shows_nothing() {
 	shows_nothing 'k.cu(3): error: too few arguments in function call' '  cudaMalloc(&p);'
 	# Its parameters change only in 13.0.
 	shows_nothing 'k.cu(3): error: too few arguments in function call' '  cudaMemAdvise(p);'
+	fake_driver 13000 '89:RTX 4090'
+	pin 13.0
+	put log 'k.cu(3): error: no suitable constructor exists to convert from "int" to "cudaMemLocation"'
+	expect 1 cudaenv doctor --log log
+	contains "$out" "a device's number as a cudaMemLocation"
 }
 
 @test "a part that the source lacks leads to another release, unless the code rules that out" {
@@ -259,6 +265,10 @@ shows_nothing() {
 	shows nvcc-flags "g++: error: unrecognized command-line option '-gencode'"
 	shows_nothing "g++: error: unrecognized command-line option '-archive'"
 	shows bad-target "nvcc fatal   : Option '--generate-code arch=compute_', missing code"
+	shows nvcc-flags "nvcc fatal   : Value 'c99' is not defined for option 'std'"
+	shows no-target "nvcc fatal   : Unsupported gpu architecture ''"
+	shows bad-target 'nvc++-Error-Switch -ta with unknown keyword cc90'
+	shows not-on-search-path 'CMake Error at a.cmake:2 (message):' '  Could NOT find thrust (missing: THRUST_INCLUDE_DIR)'
 	shows cmake-too-old 'CMake Error in CMakeLists.txt:' '  No known features for CUDA compiler'
 }
 
@@ -277,6 +287,7 @@ shows_nothing() {
 @test "an error in nvcc's generated code is blamed on another toolkit only if it shows that" {
 	shows mixed-toolkits "/tmp/k.cudafe1.stub.c:4:9: error: '__args_arr' was not declared in this scope"
 	shows mixed-toolkits 'extern/cub/cub/util_type.cuh(6): error: class "cub::A" has already been defined'
+	shows mixed-toolkits "ptxas fatal   : Value 'sm_30' is not defined for option 'gpu-name'"
 	shows toolkit-incomplete '/other/include/cuda_runtime.h:8:10: fatal error: crt/host_config.h: No such file or directory'
 }
 
@@ -288,6 +299,7 @@ shows_nothing() {
 }
 
 @test "a package that was built without CUDA, or for another system" {
+	shows no-kernels 'a.h:6:10: fatal error: opencv2/cudaarithm.hpp: No such file or directory'
 	shows no-kernels 'Error: storage.cc:4: Please compile with CUDA enabled'
 	shows no-kernels "ModuleNotFoundError: No module named 'pool_cuda'"
 	shows library-failed "ImportError: /lib/libc.so.6: version \`GLIBC_2.32' not found (required by pool_cuda.so)"
@@ -300,6 +312,7 @@ shows_nothing() {
 @test "the runtime's errors by their numbers" {
 	shows driver-too-old 'CUDA error 35 at a.cu:3'
 	shows no-gpu 'cudaGetDeviceCount returned 100'
+	shows stub-on-library-path 'no entry point (CUDA error 34)'
 	shows no-code-for-gpu 'CUDA error code=209'
 	shows ptx-jit-unavailable 'cuda runtime error (222)'
 	shows driver-failed 'cuda runtime error (30) : unknown error at a.cpp:7'

@@ -109,6 +109,23 @@ put_source_for_12() {
 	contains "$err" 'the own header'
 }
 
+@test "legacy_code supplies the headers of CUDA 4's SDK" {
+	pin 13.0
+	expect 0 cudaenv run --fix nvcc -arch=sm_80 "$LIB/../gpu/legacy/sdk.cu" -o sdk
+	contains "$err" 'adding legacy_code=true'
+	same "$(./sdk -n=7)" '7 5'
+	expect 1 ./sdk -fail
+	contains "$err" 'cudaErrorInvalidValue failed with 1'
+}
+
+@test "a forgotten #include is cured although the file then needs legacy_code" {
+	pin 12.8
+	put k.cu '#include <thrust/scan.h>' 'thrust::device_vector<int> *v;' \
+		'#ifdef __CUDA_ARCH__' '#include <sm_11_atomic_functions.h>' '#endif'
+	expect 0 cudaenv run --fix make -s
+	[[ $err == *'adding preinclude=thrust'*'adding legacy_code=true'* ]] || fail "not both, in that order" "$err"
+}
+
 @test "an error of the project's own leaves the pin and the directory as they were" {
 	fake_driver 13000 '120:RTX 5090' 580.65.06
 	pin 12.8
