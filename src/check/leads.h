@@ -35,6 +35,7 @@
 	LEAD(LEAD_LEGACY_CODE, "legacy-code") \
 	LEAD(LEAD_NVCC_OPTION, "nvcc-option") \
 	LEAD(LEAD_LEAST_RELEASE, "least-release") \
+	LEAD(LEAD_FIRST_UNSUPPORTED, "first-unsupported") \
 	LEAD(LEAD_REJECTED_RELEASE, "rejected-release") \
 	LEAD(LEAD_FRAMEWORK_RELEASE, "framework-release") \
 	LEAD(LEAD_FRAMEWORK_EXACT, "framework-exact") \

@@ -43,6 +43,7 @@ static const struct {
 	[LEAD_THRUST_MEMBER] = { follow_thrust_member, true },
 	[LEAD_NVCC_OPTION] = { follow_nvcc_option, true },
 	[LEAD_LEAST_RELEASE] = { follow_least_release, true },
+	[LEAD_FIRST_UNSUPPORTED] = { follow_first_unsupported, true },
 	[LEAD_REJECTED_RELEASE] = { follow_rejected_release, true },
 	[LEAD_FRAMEWORK_RELEASE] = { follow_framework_release, true },
 	[LEAD_FRAMEWORK_EXACT] = { follow_framework_release, true },

@@ -40,6 +40,8 @@ void state_cause(struct inquiry *inquiry, const char *name, const char *subject)
  */
 bool note_if_missing(struct inquiry *inquiry, const char *part);
 void blame_no_toolkit(struct inquiry *inquiry);
+/* Offers the key 'search_path', unless it is set. `what` follows "CUDA 12.4 ". */
+void blame_search_path(struct inquiry *inquiry, const char *what);
 /* For a build that does not find the toolkit or, unless that is NULL, one part or library of it. */
 void blame_not_found(struct inquiry *inquiry, const char *part);
 
@@ -51,7 +53,8 @@ follower follow_fixed_path, follow_absent_toolkit, follow_missing_nvcc, follow_h
 /* log_release.c */
 follower follow_target, follow_api, follow_unseen, follow_undeclared, follow_parameters,
         follow_device_property, follow_cub_member, follow_thrust_member, follow_nvcc_option,
-        follow_least_release, follow_rejected_release, follow_framework_release, follow_arm_vectors;
+        follow_least_release, follow_first_unsupported, follow_rejected_release,
+        follow_framework_release, follow_arm_vectors;
 /* log_compiler.c */
 follower follow_native, follow_intrinsics, follow_least_target, follow_warp_call,
         follow_host_compiler, follow_parameter_packs, follow_newest_gcc, follow_libstdcxx,

@@ -77,7 +77,8 @@ static void blame_version(struct inquiry *inquiry, const char *statement, const 
 	bool is_about_gpu = words_have(WORDS_DEVICE_WORD, statement);
 	/* Had the toolkit broken the bound that such a lead names, that would have been the
 	 * finding. */
-	if (!part && inquiry->toolkit->name && leads_have(inquiry->leads, LEAD_LEAST_RELEASE)) {
+	if (!part && inquiry->toolkit->name && leads_have(inquiry->leads, LEAD_LEAST_RELEASE) &&
+	    !leads_have(inquiry->leads, LEAD_FIRST_UNSUPPORTED)) {
 		finding_fix(
 		        conclude(inquiry, "other-nvcc",
 		                 "the build found an older release than CUDA %s: '%.*s'",
@@ -116,6 +117,18 @@ static void blame_device(struct inquiry *inquiry, const char *statement)
 		        "'cudaenv doctor' shows this machine's; to build without a driver, 'cudaenv add search_path=true' offers its stub");
 }
 
+/* Such a sentence may be about anything with "CUDA" in its name, so the finding quotes it. */
+static void blame_absence(struct inquiry *inquiry, const char *statement, const char *part)
+{
+	auto_free char *what = xasprintf(
+	        "is here, but the build's own check misses it or something that belongs to it: '%.*s'",
+	        LONGEST_QUOTE, statement);
+	if (part || !inquiry->toolkit->name)
+		blame_not_found(inquiry, part);
+	else
+		blame_search_path(inquiry, what);
+}
+
 static void follow_statement(struct inquiry *inquiry, const char *statement)
 {
 	if (!speaks_of_cuda(statement))
@@ -129,7 +142,7 @@ static void follow_statement(struct inquiry *inquiry, const char *statement)
 	else if (is_absent && words_have(WORDS_DEVICE_WORD, statement))
 		blame_device(inquiry, statement);
 	else if (is_absent)
-		blame_not_found(inquiry, part);
+		blame_absence(inquiry, statement, part);
 }
 
 /* A script may say why it stops without calling that an error. This is the last line that is not

@@ -82,9 +82,9 @@ void follow_missing_compiler(struct inquiry *inquiry, const char *subject)
 {
 	finding_fix(
 	        conclude(inquiry, "host-compiler",
-	                 "the build tells nvcc to use the host compiler %s, which is not installed",
+	                 "nvcc is to use the host compiler %s, which is not installed",
 	                 subject),
-	        "change that in the build, or take its -ccbin out so that cudaenv's choice applies");
+	        "install it, or take any -ccbin out of the build so that cudaenv's choice applies");
 }
 
 /* From gcc 13, other headers no longer bring <cstdint> along, which older projects rely on. */

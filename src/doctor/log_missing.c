@@ -41,8 +41,7 @@ static bool blame_fixed_path(struct inquiry *inquiry, const char *otherwise)
 	return true;
 }
 
-/* `what` follows "CUDA 12.4 ". */
-static void blame_search_path(struct inquiry *inquiry, const char *what)
+void blame_search_path(struct inquiry *inquiry, const char *what)
 {
 	if (!inquiry->project->search_path && !findings_get(inquiry->out, "not-on-search-path"))
 		cure_by_adding(conclude(inquiry, "not-on-search-path", "CUDA %s %s",

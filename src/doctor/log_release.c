@@ -160,10 +160,18 @@ void follow_rejected_release(struct inquiry *inquiry, const char *subject)
 		             "has a check of its own that rejects %u.%u", own.part[0], own.part[1]);
 }
 
+void follow_first_unsupported(struct inquiry *inquiry, const char *subject)
+{
+	struct spec allowed = bound("<", version_of(subject), 2);
+	need_release(inquiry, allowed, "asks for CUDA %s", allowed.text);
+}
+
+/* "12.0 or later" is no lower bound in a sentence that rejects those releases. */
 void follow_least_release(struct inquiry *inquiry, const char *subject)
 {
 	struct spec allowed = bound(">=", version_of(subject), 2);
-	if (version_at_least(version_of(subject), 9, 0))
+	if (version_at_least(version_of(subject), 9, 0) &&
+	    !leads_have(inquiry->leads, LEAD_FIRST_UNSUPPORTED))
 		need_release(inquiry, allowed, "asks for CUDA %s", allowed.text);
 }
 

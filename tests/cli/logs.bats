@@ -109,7 +109,7 @@ shows_nothing() {
 	pin 13.0
 	put log 'k.cu(3): error: no suitable constructor exists to convert from "int" to "cudaMemLocation"'
 	expect 1 cudaenv doctor --log log
-	contains "$out" "a device's number as a cudaMemLocation"
+	contains "$out" "an int in place of a cudaMemLocation"
 }
 
 @test "a part that the source lacks leads to another release, unless the code rules that out" {
@@ -342,6 +342,22 @@ shows_nothing() {
 	shows_nothing "a.cc:1:1: error: 'cudaOwnHelper' was not declared in this scope"
 	shows wrong-library "p.h:9:1: error: 'int Layer::enqueue(int)' marked 'override', but does not override" 'note: nvinfer1::IPluginV2'
 	shows_nothing "p.h:9:1: error: 'int Layer::run(int)' marked 'override', but does not override"
+}
+
+@test "a check that rejects a release and all later ones is no lower bound" {
+	local line
+	for line in 'CMake Error: the backend does not support CUDA version 12.0 or newer.' 'Error: CUDA 12.0 and later are not supported'; do
+		put log "$line"
+		expect 1 cudaenv doctor --log log
+		contains "$out" 'asks for CUDA <12.0'
+	done
+}
+
+@test "a library without a number that does not load, and a host compiler that is not there" {
+	shows library-missing 'nvrtc: error: failed to open libnvrtc-builtins.so.'
+	shows host-compiler 'nvcc -c k.cu' 'gcc: No such file or directory'
+	shows_nothing 'nvcc -c k.cu' 'data.txt: No such file or directory'
+	shows missing-component "make: *** No rule to make target 'nvinfer_LIB_PATH-NOTFOUND', needed by 'a'."
 }
 
 @test "of several targets that the code needs, the highest is named" {

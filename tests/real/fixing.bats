@@ -122,7 +122,7 @@ put_source_for_12() {
 	pin 12.8
 	put k.cu '#include <thrust/scan.h>' 'thrust::device_vector<int> *v;' \
 		'#ifdef __CUDA_ARCH__' '#include <sm_11_atomic_functions.h>' '#endif'
-	expect 0 cudaenv run --fix make -s
+	expect 0 cudaenv run --fix nvcc -w -arch=sm_80 -c k.cu
 	[[ $err == *'adding preinclude=thrust'*'adding legacy_code=true'* ]] || fail "not both, in that order" "$err"
 }
 
