@@ -19,6 +19,12 @@ CUDAENV_FORWARD(__shfl_up)
 CUDAENV_FORWARD(__shfl_xor)
 #undef CUDAENV_FORWARD
 
+/* Early releases had this name beside __syncthreads. */
+static __device__ __forceinline__ void syncthreads()
+{
+	__syncthreads();
+}
+
 #define atomicAdd cudaenv_atomicAdd
 #define atomicMax cudaenv_atomicMax
 #define atomicMin cudaenv_atomicMin

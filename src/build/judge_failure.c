@@ -103,6 +103,32 @@ static void blame_default_target(const struct judged_build *build,
 	                                               : "retarget=true arch=native");
 }
 
+/* From 13.0, nvcc checks the PTX for sm_90 that -arch=sm_90a adds beside the code for sm_90a. A
+ * trial finds a release that does not. */
+static void blame_plain_twin(const struct judged_build *build, const struct recorded_call *failed,
+                             struct finding *cause)
+{
+	if (!version_at_least(build->setup->toolkit->version, 13, 0))
+		return;
+	array_each (image, &failed->built) {
+		struct gpu_code plain = { CODE_PTX, image->code.sm, 0 };
+		if (!image->code.suffix ||
+		    !images_have(&failed->built, &(struct image){ plain, plain, NULL }))
+			continue;
+		auto_free char *name = gpu_code_name(image->code);
+		str_replace(&cause->code, xstrdup("code-for-other-release"));
+		str_replace(
+		        &cause->message,
+		        xasprintf(
+		                "for -arch=%s, CUDA %s also compiles for plain sm_%d, which lacks an instruction that the code uses",
+		                name, build->setup->toolkit->title, image->code.sm));
+		finding_fix(
+		        cause,
+		        "name the target with -gencode; or 'cudaenv run --fix' tries other releases");
+		return;
+	}
+}
+
 void judge_failure(const struct judged_build *build, const struct recorded_call *failed,
                    struct findings *causes)
 {
@@ -112,6 +138,8 @@ void judge_failure(const struct judged_build *build, const struct recorded_call 
 	    !policy_retargets(build->policy))
 		cure_by_retargeting(compiler, build, "retarget=true");
 	struct finding *too_low = cause_named(causes, "target-too-low");
+	if (too_low)
+		blame_plain_twin(build, failed, too_low);
 	if (too_low)
 		blame_default_target(build, failed, too_low);
 }

@@ -23,6 +23,7 @@
 	LEAD(LEAD_INDIRECT_DRIVER, "indirect-driver") \
 	LEAD(LEAD_UNSEARCHED_ENVIRONMENT, "unsearched-environment") \
 	LEAD(LEAD_PACKAGE, "package") \
+	LEAD(LEAD_OLD_CMAKE, "old-cmake") \
 	LEAD(LEAD_PROGRAM, "program") \
 	LEAD(LEAD_API, "api") \
 	LEAD(LEAD_UNSEEN, "unseen") \

@@ -114,6 +114,12 @@ void cure_missing_library(struct finding *finding, const struct settings *settin
 			return;
 		}
 	}
+	if (str_eq(soname, "libcuda.so")) {
+		finding_fix(
+		        finding,
+		        "the driver's library is libcuda.so.1; put a link to it named libcuda.so on LD_LIBRARY_PATH");
+		return;
+	}
 	if (str_eq(part, "driver")) {
 		finding_fix(finding,
 		            "install the NVIDIA driver, or start the container with --gpus all");

@@ -211,7 +211,8 @@ void follow_program(struct inquiry *inquiry, const char *subject)
 {
 	const struct part *part = part_of_program(subject);
 	if (part && !note_if_missing(inquiry, part->name) && str_eq(subject, "nvcc") &&
-	    !inquiry->out->count && !inquiry->limits.count)
+	    !inquiry->out->count && !inquiry->limits.count &&
+	    !leads_have(inquiry->leads, LEAD_OLD_CMAKE))
 		blame_not_found(inquiry, NULL);
 }
 

@@ -269,6 +269,10 @@ shows_nothing() {
 	shows no-target "nvcc fatal   : Unsupported gpu architecture ''"
 	shows bad-target 'nvc++-Error-Switch -ta with unknown keyword cc90'
 	shows not-on-search-path 'CMake Error at a.cmake:2 (message):' '  Could NOT find thrust (missing: THRUST_INCLUDE_DIR)'
+	shows bad-target "nvcc fatal   : Unsupported gpu architecture 'compute_1'"
+	shows bad-target "nvcc fatal   : Unsupported gpu architecture 'compute_860'"
+	shows own-check 'a.h(2): error: static assertion failed with "__CUDA_ARCH__ is too low"'
+	shows cmake-too-old 'No CMAKE_CUDA_COMPILER could be found.' 'CMake Error: Could not find cmake module file: CMakeCUDAInformation.cmake'
 	shows cmake-too-old 'CMake Error in CMakeLists.txt:' '  No known features for CUDA compiler'
 }
 

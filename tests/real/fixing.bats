@@ -35,6 +35,16 @@ put_source_for_12() {
 	same "$(cudaenv current --short)" 12.8.1
 }
 
+@test "code for sm_90a that CUDA 13 rejects under -arch is cured by CUDA 12" {
+	pin 13.0
+	put k.cu '__global__ void k() { asm volatile("wgmma.fence.sync.aligned;"); }'
+	expect 255 cudaenv run --fix nvcc -arch=sm_90 -c k.cu
+	lacks "$err" trying
+	expect 0 cudaenv run --fix nvcc -arch=sm_90a -c k.cu
+	contains "$err" 'also compiles for plain sm_90'
+	same "$(cudaenv current --short)" 12.8.1
+}
+
 @test "a call that only lists a file's dependencies, as FindCUDA makes, is tried too" {
 	pin 13.0
 	put k.cu '#if __CUDACC_VER_MAJOR__ > 12' '#error no' '#endif'
@@ -88,6 +98,11 @@ put_source_for_12() {
 		'__global__ void k(double *d, int *i) { *d = __shfl_down(*d, 1u); *i = __shfl_down(*i, 1); atomicAdd(d, 1.0); }'
 	expect 0 cudaenv run --fix nvcc -w -arch=sm_60 -c k.cu
 	contains "$err" 'defines its own __shfl_down'
+
+	pin 13.0
+	put k.cu '__global__ void k() { syncthreads(); }'
+	expect 0 cudaenv run --fix nvcc -ptx k.cu
+	contains "$(<k.ptx)" bar.sync
 }
 
 @test "legacy_code supplies the samples' helpers to nvcc and g++, unless the project has its own" {
