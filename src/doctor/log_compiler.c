@@ -82,8 +82,7 @@ void follow_missing_compiler(struct inquiry *inquiry, const char *subject)
 {
 	finding_fix(
 	        conclude(inquiry, "host-compiler",
-	                 "nvcc is to use the host compiler %s, which is not installed",
-	                 subject),
+	                 "nvcc is to use the host compiler %s, which is not installed", subject),
 	        "install it, or take any -ccbin out of the build so that cudaenv's choice applies");
 }
 

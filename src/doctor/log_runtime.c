@@ -69,6 +69,10 @@ static void advise_rebuilding(struct inquiry *inquiry, struct finding *finding)
 		finding_fix(finding,
 		            "build it again for sm_%d; 'cudaenv doctor FILE' shows what a file has",
 		            driver->gpus.items[0].sm);
+	else
+		finding_fix(
+		        finding,
+		        "build it again for the GPU that it ran on; 'cudaenv doctor FILE' shows what a file has");
 }
 
 void follow_no_code(struct inquiry *inquiry, const char *subject)

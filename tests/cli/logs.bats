@@ -222,6 +222,8 @@ shows_nothing() {
 	contains "$out" 'import torch first'
 	shows_nothing 'ImportError: libown_cuda.so: cannot open shared object file: No such file or directory'
 	shows_nothing 'CUDA error at e.cu:3: initialization error'
+	CUDA_VISIBLE_DEVICES='' shows no-code-for-gpu 'CUDA error at e.cu:3: invalid device function'
+	contains "$out" 'for the GPU that it ran on'
 	fake_driver 11080 70:V100 520.61
 	shows driver-too-old 'CUDA error at e.cu:3: initialization error'
 }
