@@ -73,6 +73,19 @@ fails_with() {
 	fails_with link-flags 'nvcc -c parent.cu'
 }
 
+@test "the target for atomicAdd follows from its arguments, and not from the forms that nvcc lists" {
+	local pair
+	project . 'version = 12.8' 'profile = minimal'
+	expect 0 cudaenv install --no-check
+	for pair in double:60 __half:70 'long long:'; do
+		put k.cu '#include <cuda_bf16.h>' '#include <cuda_fp16.h>' "__global__ void k(${pair%:*} *p) { atomicAdd(p, p[1]); }"
+		cudaenv exec --no-check nvcc -gencode arch=compute_52,code=sm_52 -c k.cu >log 2>&1 || :
+		contains "$(<log)" 'overloaded function "atomicAdd"'
+		run cudaenv doctor --log log
+		same "$(grep -oP '(?<=needs the target sm_)[0-9]+' <<<"$output" || :)" "${pair#*:}"
+	done
+}
+
 @test "another toolkit's headers" {
 	# shellcheck disable=SC2016
 	fails_with toolkit-incomplete 'mkdir -p torn && cp -f "$CUDA_HOME/include/cuda_runtime.h" torn && g++ -x c++ -c torn/cuda_runtime.h'
