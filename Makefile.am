@@ -69,8 +69,8 @@ bashcompletion_DATA = share/completions/cudaenv.bash
 zshcompletion_DATA = share/completions/_cudaenv
 fishcompletion_DATA = share/completions/cudaenv.fish
 
-CLEANFILES = assets.c cudaenv-doctor.7 $(unmet_SCRIPTS)
-EXTRA_DIST = $(assets) shims/unmet-nvcc.sh build-aux/embed build-aux/doctor-man build-aux/needs.tsv \
+CLEANFILES = assets.c cudaenv-doctor.7 $(unmet_SCRIPTS) $(linker_SCRIPTS)
+EXTRA_DIST = $(assets) shims/legacy-ld.sh shims/unmet-nvcc.sh build-aux/embed build-aux/doctor-man build-aux/needs.tsv \
 	build-aux/api_names.py build-aux/unpack-packages build-aux/update-tables bootstrap README.md CONTRIBUTING.md
 
 include tests/files.am

@@ -225,6 +225,9 @@ static struct detour follow_absent(const char *rule, const char *text, size_t le
 		const char *rest = memchr(version, '/', (size_t)(end - version));
 		if (!rest || !is_version(version, (size_t)(rest - version)))
 			continue;
+		/* Up to CUDA 4, the installer added a directory of this name. */
+		if (find_text(rest, (size_t)(end - rest), "/cuda/") == rest)
+			rest += strlen("/cuda");
 		struct detour above = { text, (size_t)(at - text), .rest = "" };
 		struct detour file = { rule, home_length, rest, (size_t)(end - rest), true };
 		if (directory_error(above) == ENOENT && directory_error(file) == ENOTDIR)

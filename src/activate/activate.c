@@ -335,12 +335,21 @@ static void set_legacy_headers(struct activated *result, const char *home)
 	append(result, "CPLUS_INCLUDE_PATH", home, "include");
 }
 
-static void set_headers(struct activated *result, const struct activation *how)
+/* See shims/legacy-ld.sh. */
+static void set_legacy_linker(struct activated *result)
+{
+	auto_free char *linker = path_helper("legacy-linker");
+	append_entry(result, "COMPILER_PATH", linker);
+}
+
+static void set_help_for_old_code(struct activated *result, const struct activation *how)
 {
 	if (how->project->preinclude)
 		preinclude(result, preinclude_name(how->project->preinclude));
-	if (how->project->legacy_code)
+	if (how->project->legacy_code) {
 		set_legacy_headers(result, how->toolkit->path);
+		set_legacy_linker(result);
+	}
 }
 
 static void set_defaults(struct activated *result, const struct strlist *defaults)
@@ -381,7 +390,7 @@ static void activate_toolkit(struct activated *result, const struct activation *
 	if (how->project && how->project->path)
 		lend_wheels(result, how);
 	if (how->project)
-		set_headers(result, how);
+		set_help_for_old_code(result, how);
 	if (how->defaults)
 		set_defaults(result, how->defaults);
 	separate_caches(result, how);

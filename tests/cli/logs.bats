@@ -62,6 +62,8 @@ shows_nothing() {
 
 @test "a link that lacks what nvcc's objects need" {
 	shows link-flags "k.cu:(.text+0x5): undefined reference to \`cudaMalloc'"
+	shows link-flags 'nvcc -lcudart k.o' "k.cu:(.text+0x5): undefined reference to \`cudaMalloc'"
+	lacks "$out" 'before the objects'
 	shows link-flags "ld: k.o: undefined reference to symbol 'cublasGetStream_v2'"
 	shows link-flags "a.c:(.text+0x5): undefined reference to \`cuInit'"
 	shows_nothing "a.c:(.text+0x5): undefined reference to \`cudaOwnKernel'" "a.c: undefined reference to \`curl_easy_init'"

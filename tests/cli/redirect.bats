@@ -29,7 +29,7 @@ within() { cudaenv exec --no-check bash -c "$1"; }
 
 @test "the files of another machine's toolkit lead there too, and an install to such a path still works" {
 	local path
-	for path in /no/such/cuda-9.2 /no-apps/cuda/10.2.89 /opt/no/hpc_sdk/22.11/cuda/11.8; do
+	for path in /no/such/cuda-9.2 /no-apps/cuda/10.2.89 /no-apps/cuda/3.2/cuda /opt/no/hpc_sdk/22.11/cuda/11.8; do
 		contains "$(within "$path/bin/nvcc --version")" V12.4.1
 		same "$(within "cat $path/lib64/libcudart.so")" 12.4.1
 	done

@@ -133,6 +133,17 @@ put_source_for_12() {
 	contains "$err" 'cudaErrorInvalidValue failed with 1'
 }
 
+@test "legacy_code lets a link name CUDA's runtime before the objects" {
+	pin 12.8
+	write_program
+	put Makefile 'main: main.o' $'\tg++ -Wl,--as-needed -L$(CUDA_HOME)/lib64 -lresolv -lcudart -o $@ $^' \
+		'main.o: main.cu' $'\tnvcc -w -c main.cu'
+	expect 0 sh -c 'cudaenv run --fix make 2>&1'
+	contains "$out" 'names -lcudart before the objects'
+	same "$(cudaenv exec ./main)" '12.8 12.8'
+	lacks "$(readelf -d main)" libresolv
+}
+
 @test "a forgotten #include is cured although the file then needs legacy_code" {
 	pin 12.8
 	put k.cu '#include <thrust/scan.h>' 'thrust::device_vector<int> *v;' \

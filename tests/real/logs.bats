@@ -32,6 +32,7 @@ fails_with() {
 @test "arguments that nvcc does not take" {
 	fails_with nvcc-flags 'nvcc -fPIC -c k.cu'
 	fails_with nvcc-flags 'nvcc sm_80 -c k.cu -o k.o'
+	fails_with nvcc-flags 'nvcc -O -o k k.cu'
 	fails_with bad-target 'nvcc -arch=sm_8.0 -c k.cu'
 	fails_with bad-target 'nvcc -gencode arch=compute_80 -c k.cu'
 	fails_with bad-target 'nvcc -gencode arch=compute_86,code=sm_80 -c k.cu'

@@ -1,10 +1,11 @@
-/* cudaenv's version of the helpers in the SDK of CUDA 4: error checks, options and timers. It lacks
- * the functions for images and data files, and needs no library. */
+/* cudaenv's version of the helpers in the SDK of CUDA 4: error checks, options, comparisons and
+ * timers. It lacks the functions for images and data files, and needs no library. */
 #ifndef CUDAENV_CUTIL_H
 #define CUDAENV_CUTIL_H
 
 #include <helper_cuda.h>
 #include <helper_timer.h>
+#include <math.h>
 #include <vector>
 
 enum CUTBoolean {
@@ -49,6 +50,21 @@ inline CUTBoolean cutGetCmdLineArgumentstr(int argc, const char **argv, const ch
 	if (checkCmdLineFlag(argc, argv, name))
 		getCmdLineArgumentString(argc, argv, name, value);
 	return cutCheckCmdLineFlag(argc, argv, name);
+}
+
+/* Whether no two elements differ by more than `tolerance`. */
+inline CUTBoolean cutComparefe(const float *expected, const float *found, unsigned count,
+                               float tolerance)
+{
+	for (unsigned i = 0; i < count; i++)
+		if (!(fabsf(expected[i] - found[i]) <= tolerance))
+			return CUTFalse;
+	return CUTTrue;
+}
+
+inline CUTBoolean cutComparef(const float *expected, const float *found, unsigned count)
+{
+	return cutComparefe(expected, found, count, 0);
 }
 
 /* A timer is known by its place here. Place 0 stays empty, for a timer that was never created. */

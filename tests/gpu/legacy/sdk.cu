@@ -31,7 +31,11 @@ int main(int argc, const char **argv)
 	int n = 0;
 	int absent = 9;
 	float found = 0;
+	const float ones[] = { 1, 1 };
+	const float nearly[] = { 1, 1.25f };
 	time_a_nap();
+	assert(cutComparefe(ones, nearly, 2, 0.25f) && !cutComparefe(ones, nearly, 2, 0.2f));
+	assert(cutComparef(ones, nearly, 1) && !cutComparef(ones, nearly, 2));
 	cutGetCmdLineArgumenti(argc, argv, "n", &n);
 	assert(!cutGetCmdLineArgumenti(argc, argv, "absent", &absent) && absent == 9);
 	if (cutCheckCmdLineFlag(argc, argv, "fail"))

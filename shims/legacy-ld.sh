@@ -1,0 +1,22 @@
+#!/bin/sh
+# The linker for the key 'legacy_code'; compilers find it through COMPILER_PATH. Old builds name CUDA's
+# libraries before their objects, and today's linkers drop a library that nothing has needed so far.
+# This one keeps CUDA's, and leaves the rest to the real linker.
+for argument; do
+	shift
+	case $argument in
+	-lcuda | -lcudart | -lcublas | -lcufft | -lcurand | -lcusolver | -lcusparse | -lcudnn | -lnvrtc | -lnpp*)
+		set -- "$@" --push-state --no-as-needed "$argument" --pop-state
+		;;
+	*) set -- "$@" "$argument" ;;
+	esac
+done
+
+set -f
+IFS=:
+# shellcheck disable=SC3013 # Every sh on Linux has -ef.
+for directory in ${COMPILER_PATH-} $PATH; do
+	if [ -x "$directory/ld" ] && ! [ "$directory/ld" -ef "$0" ]; then exec "$directory/ld" "$@"; fi
+done
+echo "cudaenv: error: there is no ld on PATH; install binutils" >&2
+exit 127
