@@ -13,13 +13,23 @@ enum CUTBoolean {
 	CUTTrue = 1
 };
 
-/* The SDK's own functions report success as CUTTrue, and CUDA's as 0. */
-#define CUT_SAFE_CALL(call) ::check((call) != CUTTrue, #call, __FILE__, __LINE__)
-#define CUDA_SAFE_CALL(call) ::check((call), #call, __FILE__, __LINE__)
+/* The SDK's own functions report success as CUTTrue, and CUDA's as 0. These macros were blocks, so
+ * code may leave out the semicolon after them. */
+#define CUT_SAFE_CALL(call)                                                                        \
+	{                                                                                          \
+		::check((call) != CUTTrue, #call, __FILE__, __LINE__);                             \
+	}
+#define CUDA_SAFE_CALL(call)                                                                       \
+	{                                                                                          \
+		checkCudaErrors(call);                                                             \
+	}
 #define CUDA_SAFE_CALL_NO_SYNC CUDA_SAFE_CALL
 #define CU_SAFE_CALL CUDA_SAFE_CALL
 #define CUFFT_SAFE_CALL CUDA_SAFE_CALL
-#define CUT_CHECK_ERROR(message) getLastCudaError(message)
+#define CUT_CHECK_ERROR(message)                                                                   \
+	{                                                                                          \
+		getLastCudaError(message);                                                         \
+	}
 #define CUT_DEVICE_INIT(argc, argv) findCudaDevice((argc), (const char **)(argv))
 #define CUT_EXIT(argc, argv) exit(EXIT_SUCCESS)
 

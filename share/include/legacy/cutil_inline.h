@@ -5,12 +5,12 @@
 #include <cuda.h>
 #include <cutil.h>
 
-#define cutilSafeCall CUDA_SAFE_CALL
-#define cutilSafeCallNoSync CUDA_SAFE_CALL
-#define cutilDrvSafeCall CUDA_SAFE_CALL
-#define cufftSafeCall CUDA_SAFE_CALL
+#define cutilSafeCall checkCudaErrors
+#define cutilSafeCallNoSync checkCudaErrors
+#define cutilDrvSafeCall checkCudaErrors
+#define cufftSafeCall checkCudaErrors
 #define cutilCheckError CUT_SAFE_CALL
-#define cutilCheckMsg CUT_CHECK_ERROR
+#define cutilCheckMsg getLastCudaError
 #define cutilExit CUT_EXIT
 #define cutilDeviceInit CUT_DEVICE_INIT
 #define cutilChooseCudaDevice CUT_DEVICE_INIT

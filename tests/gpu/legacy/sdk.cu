@@ -17,7 +17,7 @@ static void time_a_nap()
 	unsigned timer = 0;
 	unsigned idle = 0;
 	cutilCheckError(cutCreateTimer(&timer));
-	CUT_SAFE_CALL(cutCreateTimer(&idle));
+	CUT_SAFE_CALL(cutCreateTimer(&idle))
 	cutStartTimer(timer);
 	usleep(2000);
 	cutStopTimer(timer);
