@@ -22,6 +22,7 @@
 	LEAD(LEAD_LINK, "link") \
 	LEAD(LEAD_INDIRECT_DRIVER, "indirect-driver") \
 	LEAD(LEAD_UNSEARCHED_ENVIRONMENT, "unsearched-environment") \
+	LEAD(LEAD_PART, "part") \
 	LEAD(LEAD_PACKAGE, "package") \
 	LEAD(LEAD_OLD_CMAKE, "old-cmake") \
 	LEAD(LEAD_PROGRAM, "program") \

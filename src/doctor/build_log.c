@@ -32,6 +32,7 @@ static const struct {
 	[LEAD_HEADER] = { follow_header, true },
 	[LEAD_LINK] = { follow_link, true },
 	[LEAD_INDIRECT_DRIVER] = { follow_indirect_driver, true },
+	[LEAD_PART] = { follow_part, true },
 	[LEAD_PACKAGE] = { follow_package, true },
 	[LEAD_PROGRAM] = { follow_program, true },
 	[LEAD_API] = { follow_api, true },

@@ -48,8 +48,8 @@ void blame_not_found(struct inquiry *inquiry, const char *part);
 typedef void follower(struct inquiry *inquiry, const char *subject);
 /* log_missing.c */
 follower follow_fixed_path, follow_absent_toolkit, follow_missing_nvcc, follow_home_variable,
-        follow_header, follow_link, follow_indirect_driver, follow_package, follow_program,
-        follow_mixed;
+        follow_header, follow_link, follow_indirect_driver, follow_part, follow_package,
+        follow_program, follow_mixed;
 /* log_release.c */
 follower follow_target, follow_api, follow_unseen, follow_undeclared, follow_parameters,
         follow_device_property, follow_cub_member, follow_thrust_member, follow_nvcc_option,

@@ -201,6 +201,12 @@ void follow_link(struct inquiry *inquiry, const char *subject)
 		blame_incomplete(inquiry, flag);
 }
 
+/* For a part that uses.tsv leaves out, since a project's use of it is no sign of CUDA. */
+void follow_part(struct inquiry *inquiry, const char *subject)
+{
+	note_if_missing(inquiry, subject);
+}
+
 void follow_package(struct inquiry *inquiry, const char *subject)
 {
 	auto_free char *name = str_lower(xstrdup(subject));

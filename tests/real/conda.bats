@@ -20,6 +20,15 @@ setup() {
 	same "$(grep -rlF "$ROOT/.cudaenv-staging" "$ROOT/versions" || :)" ""
 }
 
+@test "--fix adds OpenCL for a build that misses it" {
+	export CUDAENV_SOURCES=conda
+	project . "version = 12.9" "profile = minimal"
+	write_program
+	# shellcheck disable=SC2016 # The test stands in for the linker, since the system may have an OpenCL of its own.
+	expect 0 cudaenv run --no-check --fix sh -c 'test -e "$CUDA_HOME/lib64/libOpenCL.so" || { echo "ld: cannot find -lOpenCL" >&2; exit 1; }; nvcc -w main.cu -lOpenCL'
+	contains "$(<.cudaenv)" opencl
+}
+
 @test "13.2 from conda builds every way, gains a component, and is locked and repaired" {
 	export CUDAENV_SOURCES=conda
 	project . "version = 13.2" "profile = minimal" "components = cuobjdump"

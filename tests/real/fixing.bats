@@ -142,6 +142,11 @@ put_source_for_12() {
 	contains "$out" 'names -lcudart before the objects'
 	same "$(cudaenv exec ./main)" '12.8 12.8'
 	lacks "$(readelf -d main)" libresolv
+
+	pin 13.0
+	expect 0 cudaenv run --fix sh -c 'nvcc -w -c main.cu && gcc main.o -L"$CUDA_HOME/lib64" -lcudart -o main'
+	contains "$err" 'need the C++ library'
+	same "$(cudaenv exec ./main)" '13.0 13.0'
 }
 
 @test "a forgotten #include is cured although the file then needs legacy_code" {
