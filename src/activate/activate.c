@@ -309,15 +309,21 @@ static void set_search_path(struct activated *result, const struct activation *h
 		append_entry(result, "LD_LIBRARY_PATH", how->link_stubs);
 }
 
+static void append_nvcc_flag(struct activated *result, const char *flag)
+{
+	const char *old = env_get(&result->env, "NVCC_APPEND_FLAGS");
+	auto_free char *flags =
+	        xasprintf("%s%s%s", str_or(old, ""), str_empty(old) ? "" : " ", flag);
+	set(result, "NVCC_APPEND_FLAGS", flags);
+}
+
 /* Makes nvcc read share/include/cudaenv-NAME.h before each file. The header is named without its
  * directory, since the variable cannot hold a blank. */
 static void preinclude(struct activated *result, const char *name)
 {
 	auto_free char *dir = path_helper("include");
-	const char *old = env_get(&result->env, "NVCC_APPEND_FLAGS");
-	auto_free char *flags = xasprintf("%s%s-include cudaenv-%s.h", str_or(old, ""),
-	                                  str_empty(old) ? "" : " ", name);
-	set(result, "NVCC_APPEND_FLAGS", flags);
+	auto_free char *flag = xasprintf("-include cudaenv-%s.h", name);
+	append_nvcc_flag(result, flag);
 	append_entry(result, "CPATH", dir);
 }
 
@@ -349,6 +355,9 @@ static void set_help_for_old_code(struct activated *result, const struct activat
 	if (how->project->legacy_code) {
 		set_legacy_headers(result, how->toolkit->path);
 		set_legacy_linker(result);
+		/* Since C++11, a call such as fmin(x, 1) leads to a constexpr function of the
+		 * host's. */
+		append_nvcc_flag(result, "--expt-relaxed-constexpr");
 	}
 }
 

@@ -24,6 +24,9 @@ verify "a GPU that is not there" "$(./helpers -gpu -device=64 2>&1)" "there is n
 verify "the cure for the SDK's headers" "$(built sdk)" "legacy_code = true"
 verify "its checks around a kernel" "$(./sdk -gpu -n=3 | tail -n 1)" "3 5"
 
+verify "the cure for a host's constexpr function" "$(built mixed)" "legacy_code = true"
+verify "its result in a kernel" "$(./mixed)" "1 -1 0.25"
+
 verify "the cure for cuSPARSE" "$(built sparse -lcusparse)" "legacy_code = true"
 verify "its products" "$(cudaenv exec ./sparse)" \
 	"15 37;1 6 10;7 18 16 39;1 6 10 3 12 22;11 29 14 36;1 3 2 4;0 1 0 1;0 1 2 4;7 18;"

@@ -103,6 +103,11 @@ put_source_for_12() {
 	put k.cu '__global__ void k() { syncthreads(); }'
 	expect 0 cudaenv run --fix nvcc -ptx k.cu
 	contains "$(<k.ptx)" bar.sync
+
+	pin 13.0
+	expect 0 cudaenv run --fix nvcc -ptx "$LIB/../gpu/legacy/mixed.cu"
+	contains "$err" 'calls a form of fmin'
+	contains "$(<mixed.ptx)" min.f
 }
 
 @test "legacy_code supplies the samples' helpers to nvcc and g++, unless the project has its own" {
