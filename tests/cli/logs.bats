@@ -301,6 +301,7 @@ shows_nothing() {
 
 @test "a script's last words are read if it calls nothing an error" {
 	shows missing-component 'checking the libraries' 'cuDNN not found, giving up' 'make: *** [Makefile:2: all] Error 1'
+	shows missing-component 'Could NOT find NVML (missing: NVML_LIBRARIES)'
 	shows_nothing 'cuDNN not found, going on without it' 'tests: 3 wrong'
 	shows_nothing 'a.c:1:1: error: expected ;' 'cuDNN not found'
 	shows missing-component "ERROR: Could not find any cudnn.h matching version '' in any subdirectory:" "  'include'"
@@ -343,6 +344,7 @@ shows_nothing() {
 	contains "$out" 'an nvcc from before CUDA 11.6.2'
 	shows host-compiler 'error: #error -- unsupported GNU version! gcc versions later than 7 are not supported!'
 	contains "$out" 'the nvcc of another toolkit'
+	shows probe-failed 'CMAKE_CUDA_ARCHITECTURES must be valid if set.'
 	shows probe-failed '-- Looking for a CUDA compiler - NOTFOUND' 'CMake Error at CMakeLists.txt:6 (message):' '  CUDA not found'
 	contains "$out" 'or nvcc rejects the host compiler'
 	shows mixed-toolkits "a.cc:1:1: error: 'cudaGraphDestroy' was not declared in this scope"
