@@ -20,9 +20,10 @@ if $links_cuda && $has_cxx_library; then set -- "$@" --push-state --as-needed -l
 
 set -f
 IFS=:
-# shellcheck disable=SC3013 # Every sh on Linux has -ef.
 for directory in ${COMPILER_PATH-} $PATH; do
-	if [ -x "$directory/ld" ] && ! [ "$directory/ld" -ef "$0" ]; then exec "$directory/ld" "$@"; fi
+	# That is this script, or the same of another installation.
+	case $directory in */legacy-linker | */legacy-linker/) continue ;; esac
+	if [ -x "$directory/ld" ]; then exec "$directory/ld" "$@"; fi
 done
 echo "cudaenv: error: there is no ld on PATH; install binutils" >&2
 exit 127

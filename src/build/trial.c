@@ -62,10 +62,9 @@ static enum outcome outcome_of_failure(const struct trial *trial, const struct s
 {
 	auto_leads leads = { 0 };
 	leads_find(&leads, strbuf_text(output), output->length);
-	return leads_have(&leads, LEAD_LEGACY_CODE) &&
-	                       !trial->build->session->selection.project.legacy_code
-	               ? OUTCOME_NEEDS_LEGACY_CODE
-	               : OUTCOME_FAILS;
+	if (trial->build->session->selection.project.legacy_code)
+		return OUTCOME_FAILS;
+	return leads_have(&leads, LEAD_LEGACY_CODE) ? OUTCOME_NEEDS_LEGACY_CODE : OUTCOME_FAILS;
 }
 
 /* The outputs go to a directory of their own, which is then removed. */
@@ -176,7 +175,7 @@ static void blame_includes(const struct trial *trial, const char *release, struc
 	auto_free char *item = xasprintf("preinclude=%s", preinclude_name(trial->wanted));
 	struct finding *cause = findings_add(
 	        causes, SEVERITY_ERROR, "forgotten-include",
-	        "those errors of %s go away with CUDA %s once it gets the headers that older %s brought along",
+	        "%s finds its names with CUDA %s once it gets the headers that older %s brought along",
 	        trial->file, str_or(release, trial->build->session->selection.toolkit.title),
 	        trial->wanted == PREINCLUDE_THRUST ? "releases of Thrust" : "C++ libraries");
 	cure_by_adding(cause, trial->build->setup, release, item);

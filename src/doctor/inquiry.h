@@ -36,8 +36,7 @@ void need_release(struct inquiry *inquiry, struct spec allowed, const char *form
 
 /* Adds the finding of that row of causes.tsv, unless one with its code is there. */
 void state_cause(struct inquiry *inquiry, const char *name, const char *subject);
-/* Notes that the build needs a part or library, if the toolkit lacks it. Returns whether it does.
- */
+/* Returns whether the toolkit lacks that part or library, and if so notes that it is needed. */
 bool note_if_missing(struct inquiry *inquiry, const char *part);
 void blame_no_toolkit(struct inquiry *inquiry);
 /* Offers the key 'search_path', unless it is set. `what` follows "CUDA 12.4 ". */
