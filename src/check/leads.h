@@ -28,7 +28,6 @@
 	LEAD(LEAD_PROGRAM, "program") \
 	LEAD(LEAD_API, "api") \
 	LEAD(LEAD_UNSEEN, "unseen") \
-	LEAD(LEAD_UNDECLARED, "undeclared") \
 	LEAD(LEAD_PARAMETERS, "parameters") \
 	LEAD(LEAD_DEVICE_PROPERTY, "device-property") \
 	LEAD(LEAD_CUB_MEMBER, "cub-member") \

@@ -37,7 +37,6 @@ static const struct {
 	[LEAD_PROGRAM] = { follow_program, true },
 	[LEAD_API] = { follow_api, true },
 	[LEAD_UNSEEN] = { follow_unseen, true },
-	[LEAD_UNDECLARED] = { follow_undeclared, true },
 	[LEAD_PARAMETERS] = { follow_parameters, true },
 	[LEAD_DEVICE_PROPERTY] = { follow_device_property, true },
 	[LEAD_CUB_MEMBER] = { follow_cub_member, true },

@@ -20,7 +20,6 @@ struct inquiry {
 	struct strlist missing;       /* parts and libraries */
 	struct limits limits;         /* that the toolkit breaks */
 	const struct api *unseen;     /* a name that the toolkit has, and the build did not find */
-	const struct api *undeclared; /* the same where an #include may be all that is missing */
 	const struct api *restorable; /* a removed name that 'legacy_code' would bring back */
 };
 
@@ -50,10 +49,10 @@ follower follow_fixed_path, follow_absent_toolkit, follow_missing_nvcc, follow_h
         follow_header, follow_link, follow_indirect_driver, follow_part, follow_package,
         follow_program, follow_mixed;
 /* log_release.c */
-follower follow_target, follow_api, follow_unseen, follow_undeclared, follow_parameters,
-        follow_device_property, follow_cub_member, follow_thrust_member, follow_nvcc_option,
-        follow_least_release, follow_first_unsupported, follow_rejected_release,
-        follow_framework_release, follow_arm_vectors;
+follower follow_target, follow_api, follow_unseen, follow_parameters, follow_device_property,
+        follow_cub_member, follow_thrust_member, follow_nvcc_option, follow_least_release,
+        follow_first_unsupported, follow_rejected_release, follow_framework_release,
+        follow_arm_vectors;
 /* log_compiler.c */
 follower follow_native, follow_intrinsics, follow_least_target, follow_warp_call,
         follow_host_compiler, follow_parameter_packs, follow_newest_gcc, follow_libstdcxx,

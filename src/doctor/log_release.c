@@ -98,12 +98,6 @@ void follow_unseen(struct inquiry *inquiry, const char *subject)
 		inquiry->unseen = added_name(subject);
 }
 
-void follow_undeclared(struct inquiry *inquiry, const char *subject)
-{
-	if (!inquiry->undeclared)
-		inquiry->undeclared = added_name(subject);
-}
-
 void follow_api(struct inquiry *inquiry, const char *subject)
 {
 	follow_dates(inquiry, api_named(subject, strlen(subject)));
@@ -192,17 +186,6 @@ static void blame_older_headers(struct inquiry *inquiry)
 	        "build afresh; 'cudaenv doctor' names any variable or build tree that leads to the other");
 }
 
-static void blame_headers_or_include(struct inquiry *inquiry)
-{
-	auto_free char *story = api_story(inquiry->undeclared, version_of(NULL));
-	finding_fix(
-	        conclude(
-	                inquiry, "mixed-toolkits",
-	                "the build does not find %s, so the code lacks an #include, or reads the headers of an older toolkit than CUDA %s",
-	                story, inquiry->toolkit->title),
-	        "if the #include is there, 'cudaenv doctor' names any variable or build tree that leads to the other");
-}
-
 /* Where PyTorch itself has complained of a pin, the cure that lasts is to follow it. */
 static bool should_follow_torch(struct inquiry *inquiry, const char *release)
 {
@@ -227,8 +210,6 @@ void conclude_limits(struct inquiry *inquiry)
 {
 	if (!inquiry->limits.count && !inquiry->out->count && inquiry->unseen)
 		blame_older_headers(inquiry);
-	if (!inquiry->limits.count && !inquiry->out->count && inquiry->undeclared)
-		blame_headers_or_include(inquiry);
 	if (!inquiry->limits.count)
 		return;
 	struct needs *needs = inquiry_needs(inquiry);

@@ -276,6 +276,8 @@ shows_nothing() {
 	shows bad-target "nvcc fatal   : Unsupported gpu architecture 'compute_1'"
 	shows bad-target "nvcc fatal   : Unsupported gpu architecture 'compute_860'"
 	shows own-check 'a.h(2): error: static assertion failed with "__CUDA_ARCH__ is too low"'
+	shows code-for-other-release 'crt/common_functions.h:74:24: error: token "__CUDACC_VER__ is no longer supported."'
+	contains "$out" 'which CUDA 9 removed'
 	shows cmake-too-old 'No CMAKE_CUDA_COMPILER could be found.' 'CMake Error: Could not find cmake module file: CMakeCUDAInformation.cmake'
 	shows cmake-too-old 'CMake Error in CMakeLists.txt:' '  No known features for CUDA compiler'
 }
@@ -347,9 +349,6 @@ shows_nothing() {
 	shows probe-failed 'CMAKE_CUDA_ARCHITECTURES must be valid if set.'
 	shows probe-failed '-- Looking for a CUDA compiler - NOTFOUND' 'CMake Error at CMakeLists.txt:6 (message):' '  CUDA not found'
 	contains "$out" 'or nvcc rejects the host compiler'
-	shows mixed-toolkits "a.cc:1:1: error: 'cudaGraphDestroy' was not declared in this scope"
-	contains "$out" 'lacks an #include, or'
-	shows_nothing "a.cc:1:1: error: 'cudaOwnHelper' was not declared in this scope"
 	shows wrong-library "p.h:9:1: error: 'int Layer::enqueue(int)' marked 'override', but does not override" 'note: nvinfer1::IPluginV2'
 	shows_nothing "p.h:9:1: error: 'int Layer::run(int)' marked 'override', but does not override"
 }

@@ -112,12 +112,12 @@ static void scripts_and_prose(void)
 static void word_lists(void)
 {
 	static const char *const samples[WORD_LISTS] = {
-		"Vendor",        "examples",  ".github",      "ON",
-		"off",           "nvcc",      "msvc",         "without",
-		"found",         "A_MAJOR",   "compute_caps", "cuda_ver",
-		"or later",      "cuda-nvcc", "cudarc",       "RuntimeError: no",
-		"cuDNN",         "not found", "too old",      "no device",
-		"cusparseScsrmv"
+		"Vendor",     "examples",      ".github",      "ON",
+		"off",        "nvcc",          "msvc",         "without",
+		"found",      "A_MAJOR",       "compute_caps", "cuda_ver",
+		"or later",   "cuda-nvcc",     "cudarc",       "RuntimeError: no",
+		"nvcc fatal", "cuDNN",         "not found",    "too old",
+		"no device",  "cusparseScsrmv"
 	};
 	for (enum word_list list = 0; list < WORD_LISTS; list++) {
 		CU_ASSERT(words_have(list, samples[list]));
