@@ -350,6 +350,8 @@ shows_nothing() {
 	shows probe-failed '-- Looking for a CUDA compiler - NOTFOUND' 'CMake Error at CMakeLists.txt:6 (message):' '  CUDA not found'
 	contains "$out" 'or nvcc rejects the host compiler'
 	shows wrong-library "p.h:9:1: error: 'int Layer::enqueue(int)' marked 'override', but does not override" 'note: nvinfer1::IPluginV2'
+	shows wrong-library 'p.h(5): error: exception specification for "Log::log" is incompatible with that of "nvinfer1::ILogger::log"'
+	shows missing-component 'ld: cannot find -lnvcaffe_parser'
 	shows_nothing "p.h:9:1: error: 'int Layer::run(int)' marked 'override', but does not override"
 }
 
