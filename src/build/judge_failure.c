@@ -138,8 +138,8 @@ void judge_failure(const struct judged_build *build, const struct recorded_call 
 	    !policy_retargets(build->policy))
 		cure_by_retargeting(compiler, build, "retarget=true");
 	struct finding *too_low = cause_named(causes, "target-too-low");
-	if (too_low)
+	if (too_low) {
 		blame_plain_twin(build, failed, too_low);
-	if (too_low)
 		blame_default_target(build, failed, too_low);
+	}
 }

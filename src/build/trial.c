@@ -60,10 +60,10 @@ enum outcome {
 
 static enum outcome outcome_of_failure(const struct trial *trial, const struct strbuf *output)
 {
-	auto_leads leads = { 0 };
-	leads_find(&leads, strbuf_text(output), output->length);
 	if (trial->build->session->selection.project.legacy_code)
 		return OUTCOME_FAILS;
+	auto_leads leads = { 0 };
+	leads_find(&leads, strbuf_text(output), output->length);
 	return leads_have(&leads, LEAD_LEGACY_CODE) ? OUTCOME_NEEDS_LEGACY_CODE : OUTCOME_FAILS;
 }
 

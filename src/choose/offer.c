@@ -65,6 +65,11 @@ static bool has_wanted_libraries(struct offer_search *search, const struct wants
 static bool has_wanted_parts(struct offer_search *search, enum source_id source,
                              const struct wants *wants, const char *release)
 {
+	/* Asking conda takes seconds, and it has every part of what it lists. */
+	if (source == SOURCE_CONDA)
+		return true;
+	if (!has_wanted_libraries(search, wants, version_of(release)))
+		return false;
 	auto_request request = { .version = spec_of(release), .profile = PROFILE_MINIMAL };
 	auto_recipe recipe = { 0 };
 	/* Any other failure is met again, and reported, when the release is installed. */
@@ -72,11 +77,6 @@ static bool has_wanted_parts(struct offer_search *search, enum source_id source,
 	array_each (want, wants)
 		if (!want->is_lent && !want->needed_by && !is_library(want->name))
 			strlist_add(&request.parts, want->name);
-	/* Asking conda takes seconds, and it has every part of what it lists. */
-	if (source == SOURCE_CONDA)
-		return true;
-	if (!has_wanted_libraries(search, wants, version_of(release)))
-		return false;
 	return !request.parts.count ||
 	       sources_toolkit(&search->query, sources_chosen(search->query.settings, source),
 	                       &request, &recipe, &why) ||

@@ -83,19 +83,13 @@ static void follow_dates(struct inquiry *inquiry, const struct api *api)
 		need_release(inquiry, api_releases(api), "uses %s", story);
 }
 
-/* NULL unless some release of CUDA added that name, and none has removed it. */
-static const struct api *added_name(const char *name)
-{
-	const struct api *api = api_named(name, strlen(name));
-	api = api ? api : older_api_named(name, strlen(name));
-	return api && !api->library && api->added.count && !api->removed.count ? api : NULL;
-}
-
 /* nvcc always includes the runtime's header, and finds the toolkit's others beside it. */
 void follow_unseen(struct inquiry *inquiry, const char *subject)
 {
-	if (!inquiry->unseen)
-		inquiry->unseen = added_name(subject);
+	const struct api *api = api_named(subject, strlen(subject));
+	api = api ? api : older_api_named(subject, strlen(subject));
+	if (api && !api->library && api->added.count && !api->removed.count && !inquiry->unseen)
+		inquiry->unseen = api;
 }
 
 void follow_api(struct inquiry *inquiry, const char *subject)
